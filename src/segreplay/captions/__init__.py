@@ -1,0 +1,1 @@
+"""Captioners: a photo in, a sentence out."""

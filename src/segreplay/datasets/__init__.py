@@ -1,0 +1,1 @@
+"""Dataset readers, class lists, scenarios and the demo."""

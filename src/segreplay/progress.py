@@ -1,0 +1,19 @@
+"""Progress bars that stay out of the way of short work and of log files."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from tqdm import tqdm
+
+T = TypeVar("T")
+
+
+def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
+    interval = 0.2 if sys.stderr.isatty() else 15
+    return iter(tqdm(items, desc=label, total=total, delay=2, mininterval=interval, leave=False))
+
+
+def say(message: str) -> None:
+    """Tell the user something, leaving standard output to results."""
+    tqdm.write(message, file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Where stand-in photos come from: a folder, Flickr or Wikimedia Commons."""

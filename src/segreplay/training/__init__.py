@@ -1,0 +1,1 @@
+"""One trainer; methods are sets of losses and label rules."""
