@@ -17,6 +17,22 @@ def store(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def warm_store(tmp_path_factory):
+    """One store for the whole session, so that each model sees each demo photo once. Only add to it."""
+    return Store(tmp_path_factory.mktemp("warm-store"))
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """A folder that holds the demo's `dataset` and `web` folders. Copy what you want to change."""
+    from segreplay.datasets.demo import write_demo
+
+    folder = tmp_path_factory.mktemp("demo")
+    write_demo(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def shared():
     """The folder of real data beside the checkout. Tests that use it skip without it."""
     folder = ROOT.parent / "shared"

@@ -1,0 +1,48 @@
+"""The default parameters, changed the way `dvc exp run -S` changes them."""
+
+import re
+from collections.abc import Iterable
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from segreplay.errors import ParamsError
+from segreplay.params.base import ParamsFile, _Loader
+
+DEFAULTS = Path(__file__).parent.parent / "defaults.yaml"
+
+
+def load_params(overrides: Iterable[str] = (), path: Path = DEFAULTS) -> ParamsFile:
+    """The file's parameters after each `selector.n=-1` or `scenario=${presets.10-1}`, in order."""
+    params = ParamsFile(path)
+    for override in overrides:
+        key, equals, text = override.partition("=")
+        if not equals:
+            raise ParamsError(f"{override}: gives no value. Write KEY=VALUE, such as selector.n=-1.")
+        parent, name = _find(params.values, key, override)
+        parent[name] = _value(params.values, text, override)
+    return params
+
+
+def _value(values: dict[str, Any], text: str, override: str) -> Any:
+    if reference := re.fullmatch(r"\$\{(.+)\}", text):
+        parent, name = _find(values, reference[1], override)
+        return deepcopy(parent[name])
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.YAMLError as error:
+        raise ParamsError(f"{override}: the value is not valid YAML. Put it in quotes.") from error
+
+
+def _find(values: Any, key: str, override: str) -> tuple[dict[str, Any], str]:
+    """The mapping that holds a dotted key, and the key's last part."""
+    for name in key.split("."):
+        parent = values if isinstance(values, dict) else {}
+        if name not in parent:
+            raise ParamsError(
+                f"{override}: there is no {name}; choose from {', '.join(parent) or 'nothing'}."
+            )
+        values = parent[name]
+    return parent, name
