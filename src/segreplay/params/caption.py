@@ -10,7 +10,7 @@ from segreplay.params.base import Section
 
 class TransformersParams(Section):
     model: str
-    prompt: str | None
+    instruction: str
 
 
 class OpenFlamingoParams(Section):
