@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from segreplay.datasets.palette import palette
 from segreplay.evaluation import charts
@@ -16,7 +16,7 @@ from segreplay.files import write_text
 def write_page(path: Path, runs: Mapping[str, Run]) -> None:
     """`runs` maps the name to show to each run's record."""
     templates = Environment(
-        loader=PackageLoader("segreplay.evaluation"),
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

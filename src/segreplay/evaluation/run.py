@@ -27,7 +27,7 @@ class Prediction(_Record):
 
 
 class ReplayCount(_Record):
-    """What selection did for one old class at one step, in distinct photos."""
+    """What selection did for one old class at one step."""
 
     step: int
     class_id: int
