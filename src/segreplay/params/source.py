@@ -24,6 +24,7 @@ class Service(Section):
     image_hosts: Annotated[tuple[str, ...], Field(min_length=1)]
     searches_per_second: PositiveFloat
     images_per_second: PositiveFloat
+    megabits_per_second: PositiveFloat
     connections: Annotated[int, Field(ge=1, le=512)]
     backoff_seconds: PositiveFloat
 

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -13,7 +14,11 @@ from segreplay.images import Photo
 from segreplay.params.source import SourceParams
 from segreplay.store import Store
 
-DOWNLOADS = "downloads"  # the store's space for downloaded photos, keyed by their hash
+# Spaces of the store.
+DOWNLOADS = "downloads"  # files, by hash
+REMOVED = "removed"  # the hashes of photos that were pruned for good
+URLS = "urls-{source}"  # JSON with at least `sha256`, by URL or path
+SEARCHES = "searches-{source}"  # pages of results
 
 
 class Status(StrEnum):
@@ -34,9 +39,20 @@ class Status(StrEnum):
     NO_RESULTS = "no_results"
 
 
+RETRYABLE = (Status.TIMEOUT, Status.UNAVAILABLE)
+
+
+class Outcome(NamedTuple):
+    """What became of one URL."""
+
+    status: Status
+    reason: str | None = None
+    sha256: str | None = None
+
+
 CRAWL = pa.schema(
     [
-        pa.field("query", pa.string(), nullable=False),
+        pa.field("query", pa.string(), nullable=False),  # empty for a folder's photos that were set aside
         pa.field("asked", pa.string(), nullable=False),  # the words sent, which may be fewer
         pa.field("rank", pa.int32(), nullable=False),  # 0 is the best match
         pa.field("url", pa.string(), nullable=False),  # for `folder`, a path under source.root
@@ -49,6 +65,10 @@ CRAWL = pa.schema(
         pa.field("licence", pa.string()),
     ]
 )
+
+
+def removed_photos(store: Store) -> set[str]:
+    return {key for (key,) in store.execute("SELECT key FROM records WHERE space = ?", [(REMOVED,)])}
 
 
 def candidate_photos(
