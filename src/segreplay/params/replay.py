@@ -11,10 +11,17 @@ class QueryParams(Section):
     name_results: int = Field(ge=1, le=10_000)
 
 
+class FourierParams(Section):
+    side: int = Field(ge=32, le=1024)
+    epochs: int = Field(ge=1)
+    threshold: float = Field(ge=0, le=1)
+
+
 class NewClassParams(Section):
     results: int = Field(ge=1, le=10_000)
     photos: int = Field(ge=1)
     confidence: float = Field(ge=0, le=1)
+    fourier: FourierParams
 
 
 class ReplayParams(Section):

@@ -1,0 +1,147 @@
+"""A step's tagged photos, found on the web from its class names alone.
+
+For a step k whose supervision is "names":
+
+1. `plan_crawl` already asks for its classes' phrases, and `embed_candidates` embeds what comes back.
+2. `step_from_names` gives the step its examples. Train on the result, and keep it with `write_step`.
+3. Its memory is `remember(step, *describe_step(step, caption, store), pca)`.
+
+Method `lfw` also needs the Fourier discriminator. Call `fit_fourier` once, while step 0's photos are at
+hand, if `needs_fourier`; keep it with `write_fourier` (which takes {} for none) and pass it on.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from segreplay.captions.captioner import caption_photos
+from segreplay.datasets.classes import ClassInfo
+from segreplay.datasets.steps import Example, StepData
+from segreplay.errors import ModelError, SourceError
+from segreplay.images import Photo, photo_size
+from segreplay.params.caption import CaptionParams
+from segreplay.params.replay import FourierParams, NewClassParams
+from segreplay.params.source import SourceParams
+from segreplay.progress import say
+from segreplay.replay.array_file import read_arrays, write_arrays
+from segreplay.replay.columns import strings
+from segreplay.replay.vectors import Vectors, photos_of, usable
+from segreplay.replay.zero_shot import class_confidence
+from segreplay.store import Store
+
+Fourier = dict[str, np.ndarray]  # the discriminator's weights; empty where none was trained
+
+
+def step_from_names(
+    step: StepData,
+    crawl: pa.Table,
+    web: Vectors,
+    *,
+    method_name: str,
+    params: NewClassParams,
+    source: SourceParams,
+    caption: CaptionParams,
+    store: Store,
+    fourier: Fourier | None = None,
+) -> StepData:
+    """The step with web photos as its tagged examples. Its supervision stays "names"."""
+    new = range(step.n_old, len(step.classes))
+    tags: dict[Photo, set[int]] = defaultdict(set)
+    for class_id in new:
+        info = step.classes[class_id]
+        phrases = info.phrases[:1] if method_name == "lfw" else info.phrases
+        found = _photos_found(crawl, phrases, params.results, source, store)
+        if method_name == "lfw":
+            alike = _like_the_dataset(found, fourier, params.fourier.threshold)
+            captions = zip(alike, caption_photos(alike, caption, store, web=True), strict=True)
+            named = {photo: {c for c in new if mentions(text, step.classes[c])} for photo, text in captions}
+            kept = {photo: classes for photo, classes in named.items() if class_id in classes}
+            remedy = "lower replay.new_classes.fourier.threshold"
+        else:
+            vectors = web.images.of([photo.sha256 for photo in found])
+            confidence = class_confidence(vectors, class_id, step.classes, store)
+            best_first = np.argsort(-confidence, kind="stable")
+            kept = {found[row]: {class_id} for row in best_first if confidence[row] >= params.confidence}
+            remedy = "lower replay.new_classes.confidence"
+        if not kept:
+            raise SourceError(
+                f"None of the {len(found)} photos that {source.name} found for {info.name!r} seems to show it. "
+                f"Give photos of it, use a plainer name or another source, or {remedy}."
+            )
+        say(
+            f"{info.name}: learning from {min(len(kept), params.photos)} of {len(found)} photos found by name"
+        )
+        for photo in list(kept)[: params.photos]:
+            tags[photo] |= kept[photo]
+    examples = tuple(
+        Example(photo.sha256, photo, *photo_size(photo.path), tuple(sorted(classes)))
+        for photo, classes in tags.items()
+    )
+    return replace(step, examples=examples)
+
+
+def mentions(caption: str, info: ClassInfo) -> bool:
+    """Whether the caption has the class's name or a synonym as whole words, singular or plural."""
+    forms = [*info.phrases, *(phrase[:-1] + "ie" for phrase in info.phrases if phrase.endswith("y"))]
+    return bool(re.search(rf"\b({'|'.join(map(re.escape, forms))})(e?s)?\b", caption, re.IGNORECASE))
+
+
+def needs_fourier(method_name: str, supervision: str) -> bool:
+    return method_name == "lfw" and supervision == "names"
+
+
+def fit_fourier(
+    base: StepData,
+    captions: Mapping[str, str],
+    crawl: pa.Table,
+    params: FourierParams,
+    source: SourceParams,
+    seed: int,
+    store: Store,
+) -> Fourier:
+    """Train on step 0's photos against the web photos that their captions found."""
+    from segreplay.replay.fourier import train_discriminator
+
+    dataset = [example.photo for example in base.examples]
+    web = _photos_found(crawl, [captions[photo.sha256] for photo in dataset], len(crawl), source, store)
+    if min(len(dataset), len(web)) < 2:
+        raise SourceError(
+            f"The Fourier discriminator needs 2 photos of each kind, and has {len(dataset)} of step 0 and "
+            f"{len(web)} from {source.name}. Use a larger dataset or source, or the method `guided`."
+        )
+    return train_discriminator(dataset, web, params, seed)
+
+
+def write_fourier(path: Path, fourier: Fourier) -> None:
+    write_arrays(path, "Fourier discriminator", fourier)
+
+
+def read_fourier(path: Path) -> Fourier:
+    return read_arrays(path, "Fourier discriminator")[0]
+
+
+def _like_the_dataset(photos: list[Photo], fourier: Fourier | None, threshold: float) -> list[Photo]:
+    if not fourier:
+        raise ModelError(
+            "To learn from a name, lfw needs a Fourier discriminator from step 0, and this model has none. "
+            "Give photos of the class, or train step 0 again with `supervision: names`."
+        )
+    from segreplay.replay.fourier import dataset_probability
+
+    scores = dataset_probability(fourier, photos) if photos else []
+    return [photo for photo, score in zip(photos, scores, strict=True) if score >= threshold]
+
+
+def _photos_found(
+    crawl: pa.Table, texts: Sequence[str], results: int, source: SourceParams, store: Store
+) -> list[Photo]:
+    """Each usable photo among these queries' first results once, in search order."""
+    rows = usable(crawl)
+    rows = rows.filter(pc.is_in(rows["query"], strings(texts))).filter(pc.field("rank") < results)
+    return list(dict.fromkeys(photos_of(rows.sort_by("rank"), source, store)))
