@@ -8,6 +8,7 @@ blocked.safetensors        fingerprints of the photos that must never be replaye
 fourier.safetensors        LfW's domain discriminator; empty unless one was trained
 """
 
+import os
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,10 +19,10 @@ from uuid import uuid4
 import numpy as np
 from pydantic import BaseModel, PositiveInt, ValidationError
 
+from segreplay.array_file import check_format, read_arrays, write_arrays
 from segreplay.datasets.classes import ClassInfo
 from segreplay.errors import ModelError
 from segreplay.files import file_hash, write_json
-from segreplay.replay.array_file import read_arrays, write_arrays
 from segreplay.replay.memory import StepMemory, read_memory, write_memory
 from segreplay.replay.new_classes import Fourier, read_fourier, write_fourier
 from segreplay.replay.pca import Pca, read_pca, write_pca
@@ -61,9 +62,14 @@ class ModelFolder:
 
 
 def check_unused(folder: Path) -> None:
-    """Refuse a place where writing would destroy something. Call it before long work too."""
+    """Refuse a place where writing would fail, or destroy something. Call it before long work too."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ModelError(f"{folder}: already exists, and is never overwritten. Remove it, or name another.")
+    above = next(parent for parent in folder.resolve().parents if parent.exists())
+    if not above.is_dir() or not os.access(above, os.W_OK):
+        raise ModelError(
+            f"{folder}: cannot be made, as {above} is not a writable folder. Name another place."
+        )
 
 
 def write_model(
@@ -137,11 +143,7 @@ def _read_manifest(folder: Path) -> _Manifest:
         )
     content = path.read_bytes()
     try:
-        if (version := _Version.model_validate_json(content).format) != FORMAT:
-            raise ModelError(
-                f"{path}: has format {version}, and this segreplay reads format {FORMAT}. "
-                "Use the version of segreplay that wrote it."
-            )
+        check_format(path, _Version.model_validate_json(content).format, FORMAT)
         return _Manifest.model_validate_json(content)
     except ValidationError as error:
         raise ModelError(f"{path}: damaged, or not segreplay's. Copy the model folder again.") from error

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segreplay.params.replay import QueryParams
-from segreplay.replay.columns import numbers, strings
+from segreplay.replay.columns import numbers, strings, values
 from segreplay.replay.memory import StepMemory
 from segreplay.replay.queries import Query, step_queries
 from segreplay.replay.vectors import Keyed, usable
@@ -59,10 +59,10 @@ def gather_candidates(by_step: Sequence[Sequence[Query]], crawl: pa.Table, web: 
     crawl = usable(crawl)
     texts = strings([query.text for query in queries])
     # Equal texts share the number of their first query, and with it their rows of the crawl.
-    text_of_query = pc.index_in(texts, texts).to_numpy()
+    text_of_query = values(pc.index_in(texts, texts))
     found = pc.index_in(crawl["query"].combine_chunks(), texts)
-    asked = pc.indices_nonzero(found.is_valid()).to_numpy().astype(int)
-    text, rank = found.drop_null().to_numpy(), crawl["rank"].combine_chunks().to_numpy()
+    asked = values(pc.indices_nonzero(found.is_valid())).astype(int)
+    text, rank = values(found.drop_null()), values(crawl["rank"].combine_chunks())
     in_order = asked[np.argsort(text.astype(int) << 32 | rank[asked], kind="stable")]
     query, place = _expand(text_of_query, np.bincount(text, minlength=len(queries)))
     # The same text may have been asked more deeply for another purpose, such as a class still to come.

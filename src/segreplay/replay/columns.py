@@ -1,4 +1,4 @@
-"""Arrow arrays made without `pa.array`, which imports pandas and would double selection's start-up."""
+"""To and from Arrow without `pa.array` and `to_numpy`: both import pandas, which is slow to load."""
 
 from collections.abc import Sequence
 
@@ -15,3 +15,8 @@ def strings(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode() for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+
+
+def values(array: pa.Array) -> np.ndarray:
+    """A view of an array of numbers that has no nulls."""
+    return np.from_dlpack(array)

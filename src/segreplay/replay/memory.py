@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from segreplay.array_file import read_arrays, write_arrays
 from segreplay.datasets.classes import ClassInfo
 from segreplay.datasets.steps import StepData
-from segreplay.replay.array_file import read_arrays, write_arrays
 from segreplay.replay.pca import Pca
 from segreplay.replay.prototypes import Prototypes, class_prototypes
 from segreplay.replay.vectors import Vectors

@@ -20,6 +20,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from segreplay.array_file import read_arrays, write_arrays
 from segreplay.captions.captioner import caption_photos
 from segreplay.datasets.classes import ClassInfo
 from segreplay.datasets.steps import Example, StepData
@@ -29,9 +30,9 @@ from segreplay.params.caption import CaptionParams
 from segreplay.params.replay import FourierParams, NewClassParams
 from segreplay.params.source import SourceParams
 from segreplay.progress import say
-from segreplay.replay.array_file import read_arrays, write_arrays
 from segreplay.replay.columns import strings
-from segreplay.replay.vectors import Vectors, photos_of, usable
+from segreplay.replay.replay_set import photos_of
+from segreplay.replay.vectors import Vectors, usable
 from segreplay.replay.zero_shot import class_confidence
 from segreplay.store import Store
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segreplay.array_file import read_arrays, write_arrays
 from segreplay.datasets.steps import StepData
-from segreplay.replay.array_file import read_arrays, write_arrays
 from segreplay.replay.vectors import Vectors
 
 

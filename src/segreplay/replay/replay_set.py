@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from segreplay.images import Photo
 from segreplay.params.source import SourceParams
-from segreplay.sources.table import candidate_photo
+from segreplay.sources.table import candidate_photos
 from segreplay.store import Store
 from segreplay.tables import read_table
 
@@ -53,10 +53,12 @@ class ReplayImage(NamedTuple):
 
 def replay_images(rows: pa.Table, source: SourceParams, store: Store) -> list[ReplayImage]:
     """The photos of some rows of a selection."""
-    return [
-        ReplayImage(candidate_photo(row["url"], row["sha256"], source, store), row["class_id"])
-        for row in rows.select(["url", "sha256", "class_id"]).to_pylist()
-    ]
+    return list(map(ReplayImage, photos_of(rows, source, store), rows["class_id"].to_pylist()))
+
+
+def photos_of(rows: pa.Table, source: SourceParams, store: Store) -> list[Photo]:
+    """The photos of some usable rows of a crawl or a selection."""
+    return candidate_photos(rows["url"].to_pylist(), rows["sha256"].to_pylist(), source, store)
 
 
 def read_replay(path: Path, source: SourceParams, store: Store) -> list[ReplayImage]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -111,13 +111,17 @@ def _pair_scores(evidence: Evidence, source_side: str, web_side: str) -> np.ndar
     return paired_dots(*_candidate_vectors(evidence, web_side), np.stack(sources), candidates.query)
 
 
-def _wordnet_scores(evidence: Evidence, variant: str) -> np.ndarray:
+def _wordnet_scores(evidence: Evidence, variant: Literal["thesis", "code"]) -> np.ndarray:
     from segreplay.captions.wordnet import wordnet_scores
 
     candidates = evidence.candidates
     captions, rows = _candidate_captions(evidence)
     sources = [candidates.queries[query].text for query in candidates.query]
-    return wordnet_scores(sources, [captions[row] for row in rows])
+    classes = evidence.memories[-1].notes.classes
+    names = [[classes[class_id].phrases[0] for class_id in query.classes] for query in candidates.queries]
+    return wordnet_scores(
+        sources, [captions[row] for row in rows], variant, [names[query] for query in candidates.query]
+    )
 
 
 def _candidate_vectors(evidence: Evidence, side: str) -> tuple[np.ndarray, np.ndarray]:

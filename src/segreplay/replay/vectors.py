@@ -16,8 +16,9 @@ from segreplay.errors import SegreplayError
 from segreplay.images import Photo
 from segreplay.models.clip import Clip
 from segreplay.params.source import SourceParams
-from segreplay.replay.columns import numbers, strings
-from segreplay.sources.table import Status, candidate_photos
+from segreplay.replay.columns import numbers, strings, values
+from segreplay.replay.replay_set import photos_of
+from segreplay.sources.table import Status
 from segreplay.store import Store
 from segreplay.tables import read_header, read_table, write_table
 
@@ -42,7 +43,7 @@ class Keyed:
         if found.null_count:
             missing = keys.filter(found.is_null())[0].as_py()
             raise SegreplayError(f"No CLIP vector for {missing!r}. Run `dvc repro -f embed`.")
-        return found.to_numpy()
+        return values(found)
 
     def of(self, keys: Sequence[str]) -> np.ndarray:
         return self.matrix[self.rows(strings(keys))]
@@ -73,10 +74,6 @@ def usable(crawl: pa.Table) -> pa.Table:
     return crawl.filter(pc.is_in(crawl["status"], strings([Status.OK])))
 
 
-def photos_of(rows: pa.Table, source: SourceParams, store: Store) -> list[Photo]:
-    return candidate_photos(rows["url"].to_pylist(), rows["sha256"].to_pylist(), source, store)
-
-
 def write_vectors(path: Path, vectors: Vectors) -> None:
     def table(part: Keyed) -> pa.Table:
         lists = pa.FixedSizeListArray.from_arrays(numbers(part.matrix.ravel()), WIDTH)
@@ -89,5 +86,5 @@ def write_vectors(path: Path, vectors: Vectors) -> None:
 def read_vectors(path: Path) -> Vectors:
     table, images = read_table(path, VECTORS), read_header(path)["images"]
     keys = table["key"].combine_chunks()
-    matrix = table["vector"].combine_chunks().flatten().to_numpy().reshape(-1, WIDTH)
+    matrix = values(table["vector"].combine_chunks().flatten()).reshape(-1, WIDTH)
     return Vectors(Keyed(keys[:images], matrix[:images]), Keyed(keys[images:], matrix[images:]))

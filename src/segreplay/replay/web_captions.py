@@ -10,8 +10,9 @@ from segreplay.datasets.steps import StepData
 from segreplay.models.clip import Clip
 from segreplay.params.caption import CaptionParams
 from segreplay.params.source import SourceParams
+from segreplay.replay.replay_set import photos_of
 from segreplay.replay.selectors import Captioner
-from segreplay.replay.vectors import Vectors, embed, photos_of
+from segreplay.replay.vectors import Vectors, embed
 from segreplay.store import Store
 
 

@@ -28,12 +28,15 @@ def read_arrays(path: Path, kind: str) -> tuple[dict[str, np.ndarray], dict[str,
     try:
         with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {})[kind])
+            check_format(path, header.pop("format"), FORMAT)
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
     except (SafetensorError, KeyError, ValueError) as error:
         raise ModelError(f"{path}: damaged, or not a {kind} file. Restore it, or make it again.") from error
-    if (version := header.pop("format", None)) != FORMAT:
-        raise ModelError(
-            f"{path}: has format {version}, and this segreplay reads format {FORMAT}. "
-            "Use the version of segreplay that wrote it."
-        )
     return arrays, header
+
+
+def check_format(path: Path, found: int, known: int) -> None:
+    if found > known:
+        raise ModelError(
+            f"{path}: has format {found}, and this segreplay reads up to format {known}. Upgrade segreplay."
+        )
