@@ -1,0 +1,30 @@
+"""From a photo's file to an encoder's input."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from segreplay.images import photo_size, read_photo
+
+
+def grid_shape(width: int, height: int, side: int, patch: int) -> tuple[int, int]:
+    """The rows and columns of patches that cover a photo whose long side is scaled to `side`."""
+    scale = side / patch / max(width, height)
+    return max(1, round(height * scale)), max(1, round(width * scale))
+
+
+def whole_photo(path: Path, side: int, patch: int) -> np.ndarray:
+    """(H, W, 3) uint8: all of the photo, with whole patches along both sides."""
+    rows, columns = grid_shape(*photo_size(path), side, patch)
+    photo = read_photo(path, at_least=min(rows, columns) * patch)
+    return np.array(photo.resize((columns * patch, rows * patch), Image.Resampling.BICUBIC))
+
+
+def centre_square(path: Path, side: int) -> np.ndarray:
+    """(side, side, 3) uint8: the largest square in the middle of the photo."""
+    photo = read_photo(path, at_least=side)
+    short = min(photo.size)
+    left, top = (photo.width - short) / 2, (photo.height - short) / 2
+    box = (left, top, left + short, top + short)
+    return np.array(photo.resize((side, side), Image.Resampling.BICUBIC, box))

@@ -1,0 +1,28 @@
+"""The frozen model, its schedule, and the `guided` method's settings."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from segreplay.params.base import Section
+
+
+class FrozenModel(Section):
+    name: str
+    kind: Literal["frozen"]
+    weights: str
+    side: int = Field(ge=56, le=1400)
+    train_side: int = Field(ge=56, le=1400)
+    width: int = Field(ge=16, le=4096)
+
+
+class FrozenTraining(Section):
+    base_iterations: int = Field(ge=1)
+    iterations: int = Field(ge=1)
+    batch: int = Field(ge=2)
+    rate: float = Field(gt=0)
+    weight_decay: float = Field(ge=0)
+
+
+class GuidedParams(Section):
+    side: int = Field(ge=64, le=1024)
