@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from segreplay.errors import SourceError
 from segreplay.files import atomic_path
 from segreplay.images import Photo
 from segreplay.params.source import SourceParams
@@ -81,7 +80,9 @@ def candidate_photos(
         photos = [Photo(store.path(DOWNLOADS, sha256), sha256) for sha256 in hashes]
     missing = {url: photo.sha256 for url, photo in zip(urls, photos, strict=True) if not photo.path.exists()}
     if missing:
-        raise SourceError(f"{next(iter(missing))}: no longer there. Run `dvc repro -f crawl`.")
+        from segreplay.sources.refetch import restore
+
+        restore(missing, source, store)
     return photos
 
 
