@@ -5,38 +5,38 @@ from functools import cache
 from importlib.metadata import distribution
 from typing import NamedTuple
 
-from segreplay.captions.wordnet_files import WordNet
-
 # Left in, "image" would be the first noun of every caption.
-OPENING = re.compile(r"^\W*(an? |the )?(image|photo|photograph|picture) (of|shows) ")
+OPENING = re.compile(r"^\W*(an? |the |this )?(image|photo|photograph|picture) (of|shows) ")
 WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 ARTICLES = ("a", "an", "the")
+LEADS_TO_NOUN = re.compile(r"((CC )?(JJ.?|VBN|VBG) )*NN")
 
 
 class Noun(NamedTuple):
-    lemma: str
+    word: str
     plural: bool
 
 
-def find_nouns(caption: str, wordnet: WordNet) -> list[Noun]:
+def nouns(caption: str) -> list[str]:
+    return [noun.word for noun in find_nouns(caption)]
+
+
+def find_nouns(caption: str) -> list[Noun]:
+    """In order, in lower case. An unknown word is taken for a noun."""
     words = WORD.findall(OPENING.sub("", re.sub(r"['\u2019]s\b", "", caption.lower())))
-    tags = [_lexicon().get(word) or _guess(word, wordnet) for word in words]
-    nouns, headless = [], False
-    for word, tag, following in zip(words, tags, [*tags[1:], ""], strict=False):
-        # The lexicon holds each word's commonest tag, which is not a noun's in "a bear" or "an orange".
-        ends_phrase = not following.startswith(("NN", "JJ"))
-        noun = tag.startswith("NN") or (headless and ends_phrase and word in wordnet)
+    tags = [_lexicon().get(word, "NNS" if word.endswith("s") else "NN") for word in words]
+    found, wanted = [], False
+    for at, (word, tag) in enumerate(zip(words, tags, strict=True)):
+        noun = tag.startswith("NN") or (wanted and _stands_for_noun(tag, tags[at + 1 : at + 6]))
         if noun:
-            plural = tag in ("NNS", "NNPS")
-            nouns.append(Noun(wordnet.singular(word) if plural else word, plural))
-        headless = word in ARTICLES or (headless and not noun)
-    return nouns
+            found.append(Noun(word, tag in ("NNS", "NNPS")))
+        wanted = word in ARTICLES or (wanted and not noun)
+    return found
 
 
-def _guess(word: str, wordnet: WordNet) -> str:
-    if word in wordnet:
-        return "NN"
-    return "NNS" if wordnet.singular(word) != word else "FW"
+def _stands_for_noun(tag: str, following: list[str]) -> bool:
+    """After an article. The lexicon has a word's commonest tag, which is wrong in "a bear", "an orange"."""
+    return tag in ("VB", "VBP") or (tag in ("JJ", "VBG") and not LEADS_TO_NOUN.match(" ".join(following)))
 
 
 @cache

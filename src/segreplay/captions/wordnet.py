@@ -18,11 +18,6 @@ def check_wordnet() -> None:
     wordnet_folder()
 
 
-def nouns(caption: str) -> list[str]:
-    """The caption's nouns, in order and in the singular."""
-    return [noun.lemma for noun in find_nouns(caption, wordnet())]
-
-
 def wordnet_scores(
     source_captions: Sequence[str],
     candidate_captions: Sequence[str],
@@ -34,14 +29,11 @@ def wordnet_scores(
     `thesis` compares the first two nouns of the two captions. `code` compares the plain names in
     `source_classes`, one list for each pair, with the candidate's first singular noun.
     """
-    lexicon = wordnet()
     read = chain(candidate_captions, source_captions if variant == "thesis" else ())
-    found = {caption: find_nouns(caption, lexicon) for caption in set(read)}
+    words = {caption: _compared_words(caption, variant) for caption in set(read)}
     if variant == "thesis":
-        words = {caption: [noun.lemma for noun in listed[:2]] for caption, listed in found.items()}
         sources = [words[caption] for caption in source_captions]
     else:
-        words = {caption: [n.lemma for n in listed if not n.plural][:1] for caption, listed in found.items()}
         # The released code says "table" for "dining table".
         sources = [[name.lower().split()[-1] for name in names] for names in source_classes]
     return _best_similarity(sources, [words[caption] for caption in candidate_captions], variant)
@@ -52,6 +44,13 @@ def histogram(depths: Sequence[int], variant: Variant) -> np.ndarray:
     counts = np.bincount(np.array(depths, int), minlength=DEPTHS)
     weighted = counts * np.arange(DEPTHS) if variant == "code" else counts
     return weighted / (np.linalg.norm(weighted) or 1)
+
+
+def _compared_words(caption: str, variant: Variant) -> list[str]:
+    found = find_nouns(caption)
+    if variant == "code":
+        return [word for word, plural in found if not plural][:1]
+    return [wordnet().singular(word) if plural else word for word, plural in found[:2]]
 
 
 def _best_similarity(left: list[list[str]], right: list[list[str]], variant: Variant) -> np.ndarray:

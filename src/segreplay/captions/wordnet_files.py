@@ -69,8 +69,6 @@ class WordNet:
         return self._depths[sense]
 
 
+@cache
 def wordnet() -> WordNet:
-    return _load(wordnet_folder())
-
-
-_load = cache(WordNet)
+    return WordNet(wordnet_folder())
