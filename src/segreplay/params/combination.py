@@ -3,12 +3,11 @@
 from typing import Literal
 
 from segreplay.errors import ParamsError
-from segreplay.params.method import MethodParams, WilsonOptions
+from segreplay.params.method import MethodParams
 from segreplay.params.model import ModelParams
 from segreplay.params.replay import ReplayParams
 from segreplay.params.scenario import ScenarioParams
 from segreplay.params.selector import SelectorParams
-from segreplay.progress import say
 
 Supervision = Literal["tags", "masks", "names"]
 
@@ -59,13 +58,6 @@ def check_combination(
         raise _refusal(
             f"the method {name} replays nothing, but method.queries is {method.queries}",
             "Set it to none, or choose guided or recall",
-        )
-    replays = method.queries != "none" and replay.per_class > 0
-    lone_class = any(step.classes == 1 for step in scenario.steps.values())
-    if isinstance(method.options, WilsonOptions) and lone_class and not replays:
-        say(
-            f"note: in a step of one class every image has its tag, so without replay {name} has no "
-            "negatives and marks too much as that class. lfw and thesis take them from replay."
         )
 
 

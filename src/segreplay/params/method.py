@@ -66,6 +66,7 @@ class MethodParams(Section):
     queries: Literal["captions", "names", "none"]
     pick: Literal["ranked", "first"]
     base_loss: Literal["ce", "bce"]
+    base_schedule: Schedule
     schedule: Schedule
     options: Options
 

@@ -1,0 +1,76 @@
+"""A method, as the trainer sees it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from segreplay.models.devices import autocast
+from segreplay.models.network import Segmenter
+from segreplay.params.frozen import FrozenTraining
+from segreplay.params.method import Schedule
+from segreplay.training import losses
+from segreplay.training.feed import Batch, Item
+
+
+@dataclass
+class Pass:
+    """One batch through one network. Only what a loss asks for is computed; logits are float32."""
+
+    network: Segmenter
+    batch: Batch
+    items: list[Item]
+    replayed: Tensor  # (B,) bool
+    done: float  # the share of the step's iterations that is over
+
+    @cached_property
+    def features(self) -> Tensor:
+        with autocast():
+            return self.network.encoder(self.batch.inputs)
+
+    @cached_property
+    def coarse_logits(self) -> Tensor:
+        with autocast():
+            return self.network.head(self.features).float()
+
+    @cached_property
+    def logits(self) -> Tensor:
+        """On the grid of the labels."""
+        return resized(self.coarse_logits, self.batch.labels)
+
+    def through(self, network: Segmenter) -> "Pass":
+        """The same batch through another network."""
+        return Pass(network, self.batch, self.items, self.replayed, self.done)
+
+
+def resized(maps: Tensor, like: Tensor) -> Tensor:
+    """(B, C, h, w) maps on the grid of another tensor's last two dimensions."""
+    if maps.shape[-2:] == like.shape[-2:]:
+        return maps
+    return F.interpolate(maps, like.shape[-2:], mode="bilinear")
+
+
+def cross_entropy(current: Pass) -> Tensor:
+    return losses.cross_entropy(current.logits, current.batch.labels)
+
+
+@dataclass(kw_only=True)
+class Recipe:
+    network: Segmenter  # as initialised; the trainer changes it in place
+    step_items: Sequence[Item]
+    replay_items: Sequence[Item] = ()
+    loss: Callable[[Pass], torch.Tensor] = cross_entropy
+    # Other modules that the loss uses. They follow the network to its device and into the resume state;
+    # those that require gradients learn at the decoder's rate.
+    modules: Sequence[nn.Module] = ()
+    freeze_encoder: bool = False
+    replay_share: float = 0.5
+    alternate: bool = False
+    warm_up: float = 0.0
+    schedule: Schedule | None = None  # in place of the method's
+    frozen: FrozenTraining | None = None  # in place of train.frozen
+    kept: dict[str, np.ndarray] = field(default_factory=dict)  # goes into the checkpoint, beside the network
