@@ -67,9 +67,7 @@ def check_unused(folder: Path) -> None:
         raise ModelError(f"{folder}: already exists, and is never overwritten. Remove it, or name another.")
     above = next(parent for parent in folder.resolve().parents if parent.exists())
     if not above.is_dir() or not os.access(above, os.W_OK):
-        raise ModelError(
-            f"{folder}: cannot be made, as {above} is not a writable folder. Name another place."
-        )
+        raise ModelError(f"{folder}: cannot be made, as {above} is not a writable folder. Name another.")
 
 
 def write_model(

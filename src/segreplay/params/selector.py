@@ -21,14 +21,9 @@ SelectorName = Literal[
 ]
 
 
-class AdversarialParams(Section):
-    hidden: int = Field(ge=0, le=4096)
-    core_odds: float = Field(gt=0)
-
-
 class SelectorParams(Section):
     name: SelectorName
     n: float | None
     threshold: float | None = Field(ge=-1, le=1)
     wordnet: Literal["thesis", "code"]
-    adversarial: AdversarialParams
+    core_odds: float = Field(gt=0)

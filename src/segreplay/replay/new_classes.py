@@ -72,7 +72,7 @@ def step_from_names(
             remedy = "lower replay.new_classes.confidence"
         if not kept:
             raise SourceError(
-                f"None of the {len(found)} photos that {source.name} found for {info.name!r} seems to show it. "
+                f"None of the {len(found)} photos that {source.name} found for {info.name!r} shows it. "
                 f"Give photos of it, use a plainer name or another source, or {remedy}."
             )
         say(

@@ -79,11 +79,12 @@ def plan_queries(
         for phrase in step.classes[class_id].phrases
     ]
     results: dict[str, int] = {}
-    wanted_by: dict[str, set[str]] = defaultdict(set)
+    wanted_by: dict[int, set[str]] = defaultdict(set)
     for query in queries:
         results[query.text] = max(query.results, results.get(query.text, 0))
         for class_id in query.classes:
-            wanted_by[coming[-1].classes[class_id].name].add(query.text)
+            wanted_by[class_id].add(query.text)
+    classes = coming[-1].classes
     return CrawlPlan(
-        dict(sorted(results.items())), {name: sorted(texts) for name, texts in wanted_by.items()}
+        dict(sorted(results.items())), {classes[c].name: sorted(wanted_by[c]) for c in sorted(wanted_by)}
     )

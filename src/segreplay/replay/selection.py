@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from segreplay.params.combination import effective_selector
 from segreplay.params.method import MethodParams
 from segreplay.params.replay import ReplayParams
 from segreplay.params.selector import SelectorParams
@@ -45,8 +46,7 @@ def select_replay(
     nothing = pa.Table.from_batches([], SELECTION)
     if not memories or not replay.per_class or method.queries == "none":
         return Selection(nothing, nothing)
-    if method.selector:
-        selector = SelectorParams.model_validate({**dict(selector), "name": method.selector})
+    selector = effective_selector(method, selector)
     queries = memory_queries(memories, method.queries, method.pick, replay.queries)
     candidates = gather_candidates(queries, crawl, web.images)
     if not len(candidates.result):

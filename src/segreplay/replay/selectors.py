@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from segreplay.params.selector import SelectorParams
+from segreplay.replay.adversarial import dataset_likelihood
 from segreplay.replay.candidates import Candidates
 from segreplay.replay.memory import StepMemory
 from segreplay.replay.pca import Pca
@@ -60,9 +61,7 @@ def score_candidates(evidence: Evidence, params: SelectorParams, seed: int) -> S
     else:
         threshold = BEST_THRESHOLD[name] if params.threshold is None else params.threshold
         if name == "adversarial":
-            from segreplay.replay.adversarial import dataset_likelihood
-
-            scores = dataset_likelihood(evidence.memories, candidates, evidence.web, params.adversarial, seed)
+            scores = dataset_likelihood(evidence.memories, candidates, evidence.web, params.core_odds, seed)
         elif name == "wordnet":
             scores = _wordnet_scores(evidence, params.wordnet)
         else:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from segreplay.errors import SegreplayError
 from segreplay.images import Photo
-from segreplay.models.clip import Clip
+from segreplay.models.clip import DIMENSIONS, Clip
 from segreplay.params.source import SourceParams
 from segreplay.replay.columns import numbers, strings, values
 from segreplay.replay.replay_set import photos_of
@@ -22,11 +22,10 @@ from segreplay.sources.table import Status
 from segreplay.store import Store
 from segreplay.tables import read_header, read_table, write_table
 
-WIDTH = 512
 VECTORS = pa.schema(
     [
         pa.field("key", pa.string(), nullable=False),  # a photo's hash; after the photos, a caption
-        pa.field("vector", pa.list_(pa.float32(), WIDTH), nullable=False),
+        pa.field("vector", pa.list_(pa.float32(), DIMENSIONS), nullable=False),
     ]
 )
 
@@ -76,7 +75,7 @@ def usable(crawl: pa.Table) -> pa.Table:
 
 def write_vectors(path: Path, vectors: Vectors) -> None:
     def table(part: Keyed) -> pa.Table:
-        lists = pa.FixedSizeListArray.from_arrays(numbers(part.matrix.ravel()), WIDTH)
+        lists = pa.FixedSizeListArray.from_arrays(numbers(part.matrix.ravel()), DIMENSIONS)
         return pa.Table.from_arrays([part.keys, lists], schema=VECTORS)
 
     both = pa.concat_tables([table(vectors.images), table(vectors.texts)])
@@ -86,5 +85,5 @@ def write_vectors(path: Path, vectors: Vectors) -> None:
 def read_vectors(path: Path) -> Vectors:
     table, images = read_table(path, VECTORS), read_header(path)["images"]
     keys = table["key"].combine_chunks()
-    matrix = values(table["vector"].combine_chunks().flatten()).reshape(-1, WIDTH)
+    matrix = values(table["vector"].combine_chunks().flatten()).reshape(-1, DIMENSIONS)
     return Vectors(Keyed(keys[:images], matrix[:images]), Keyed(keys[images:], matrix[images:]))
