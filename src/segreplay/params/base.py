@@ -1,12 +1,11 @@
 """Reading params.yaml into frozen types, with errors that list the valid choices."""
 
-import re
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
+from ruamel.yaml import YAML, YAMLError
 
 from segreplay.errors import ParamsError
 
@@ -29,21 +28,17 @@ class Section(BaseModel):
         return values
 
 
-class _Loader(yaml.CSafeLoader):
-    """DVC reads YAML 1.2, where 1e-3 is a number."""
-
-
-_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?[\d.]+[eE][-+]?\d+$"), None)
+def parse_yaml(text: str | bytes) -> Any:
+    """With DVC's own parser, which reads YAML 1.2: `1e-3` is a number there, and `no` a word."""
+    return YAML(typ="safe").load(text)
 
 
 class ParamsFile:
-    """Hands out one top-level key at a time, so that a stage reads only what it declares."""
-
     def __init__(self, path: Path = Path("params.yaml")) -> None:
         self.path = path
         try:
-            self.values: dict[str, Any] = yaml.load(path.read_bytes(), _Loader)
-        except yaml.YAMLError as error:
+            self.values: dict[str, Any] = parse_yaml(path.read_bytes())
+        except YAMLError as error:
             raise ParamsError(f"{path}: not valid YAML. Mend it: {error}") from error
         if not isinstance(self.values, dict):
             raise ParamsError(f"{path}: holds no parameters. Start from a copy of the default params.yaml.")
@@ -51,12 +46,19 @@ class ParamsFile:
     def get(self, key: str, kind: type[T]) -> T:
         if key not in self.values:
             raise ParamsError(f"{self.path}: {key} is missing. Copy it from the default params.yaml.")
-        try:
-            return TypeAdapter(kind).validate_python(self.values[key])
-        except ValidationError as error:
-            raise ParamsError("\n".join(self._describe(key, fault) for fault in error.errors())) from None
+        return self.parse(self.values[key], kind, key)
 
-    def _describe(self, key: str, fault: Any) -> str:
-        name = ".".join([key, *map(str, fault["loc"])])
+    def parse(self, value: Any, kind: type[T], *keys: str) -> T:
+        """`keys` say where in the file the value stands. One error lists every fault."""
+        try:
+            return TypeAdapter(kind).validate_python(value)
+        except ValidationError as error:
+            raise ParamsError("\n".join(self._describe(keys, fault) for fault in error.errors())) from None
+
+    def _describe(self, keys: tuple[str, ...], fault: Any) -> str:
+        name = ".".join([*keys, *map(str, fault["loc"])])
+        if fault["type"] == "missing":
+            return f"{self.path}: {name} is missing. Copy it from the default params.yaml."
         value = "" if isinstance(fault["input"], dict) else f" is {fault['input']!r}"
-        return f"{self.path}: {name}{value}: {fault['msg'].removeprefix('Value error, ')}"
+        parts = [str(self.path), name + value, fault["msg"].removeprefix("Value error, ")]
+        return ": ".join(filter(None, parts))

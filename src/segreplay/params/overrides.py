@@ -6,17 +6,20 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAMLError
 
 from segreplay.errors import ParamsError
-from segreplay.params.base import ParamsFile, _Loader
+from segreplay.params.base import ParamsFile, parse_yaml
 
 DEFAULTS = Path(__file__).parent.parent / "defaults.yaml"
 
 
 def load_params(overrides: Iterable[str] = (), path: Path = DEFAULTS) -> ParamsFile:
-    """The file's parameters after each `selector.n=-1` or `scenario=${presets.10-1}`, in order."""
-    params = ParamsFile(path)
+    return apply_overrides(ParamsFile(path), overrides)
+
+
+def apply_overrides(params: ParamsFile, overrides: Iterable[str]) -> ParamsFile:
+    """Change `params` by each `selector.n=-1` or `scenario=${presets.10-1}`, in order, and return it."""
     for override in overrides:
         key, equals, text = override.partition("=")
         if not equals:
@@ -31,8 +34,8 @@ def _value(values: dict[str, Any], text: str, override: str) -> Any:
         parent, name = _find(values, reference[1], override)
         return deepcopy(parent[name])
     try:
-        return yaml.load(text, _Loader)
-    except yaml.YAMLError as error:
+        return parse_yaml(text)
+    except YAMLError as error:
         raise ParamsError(f"{override}: the value is not valid YAML. Put it in quotes.") from error
 
 

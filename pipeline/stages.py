@@ -1,0 +1,21 @@
+"""The stages' names, and how each one starts."""
+
+from importlib import import_module
+
+from segreplay.errors import SegreplayError
+from segreplay.params.base import ParamsFile
+from segreplay.params.settings import check_params
+
+STAGES = (
+    "code", "demo", "inputs", "prepare", "caption", "crawl", "embed", "names",
+    "pca", "stats", "select", "train", "evaluate", "model", "report",
+)  # fmt: skip
+COMMANDS = ("results", "runner")
+
+
+def run_stage(name: str = "", *arguments: str) -> None:
+    if name not in STAGES + COMMANDS:
+        raise SegreplayError(f"There is no stage {name!r}; choose from {', '.join(STAGES + COMMANDS)}.")
+    # DVC may begin at any stage, so each one refuses a bad parameter, even one meant for a later stage.
+    settings = check_params(ParamsFile())
+    import_module(f"pipeline.{name}").main(settings, *arguments)

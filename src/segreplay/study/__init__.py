@@ -1,0 +1,1 @@
+"""Comparing selectors over seeds, as DVC experiments."""
