@@ -63,7 +63,7 @@ def convolution_block(inputs: int, outputs: int, size: int, rate: int = 1) -> nn
         nn.Conv2d(inputs, outputs, size, padding=rate * (size // 2), dilation=rate, bias=False),
         BatchNorm(outputs),
         nn.LeakyReLU(0.01, inplace=True),
-    )
+    ).to(memory_format=torch.channels_last)
 
 
 class ResNet(nn.Module):
@@ -85,7 +85,7 @@ class ResNet(nn.Module):
             norm_layer=BatchNorm if family == "a" else FixedBatchNorm,
             act_layer=partial(nn.LeakyReLU, 0.01) if family == "a" else nn.ReLU,
         )
-        speed_up_dilated(self.stages)
+        speed_up_dilated(self.stages.to(memory_format=torch.channels_last))
         self.channels = self.stages.num_features
         self.register_buffer("mean", torch.tensor(MEAN).view(3, 1, 1), persistent=False)
         self.register_buffer("std", torch.tensor(STD).view(3, 1, 1), persistent=False)

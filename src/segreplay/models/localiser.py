@@ -2,13 +2,13 @@
 
 from torch import nn
 
-from segreplay.models.deeplab import convolution_block
+from segreplay.models.deeplab import WIDTH, convolution_block
 
 
-def localiser(channels: int, classes: int, width: int = 256) -> nn.Module:
-    """From the encoder's (B, channels, H, W) output to (B, classes, H, W) logits."""
+def localiser(channels: int, classes: int, size: int) -> nn.Module:
+    """From the encoder's (B, channels, H, W) output to (B, classes, H, W) logits, by size x size kernels."""
     return nn.Sequential(
-        convolution_block(channels, width, 3),
-        convolution_block(width, width, 3),
-        nn.Conv2d(width, classes, 1),
+        convolution_block(channels, WIDTH, size),
+        convolution_block(WIDTH, WIDTH, size),
+        nn.Conv2d(WIDTH, classes, 1),
     )

@@ -1,6 +1,6 @@
 """The network that every method trains: an encoder, a decoder and a classifier with a row for each class."""
 
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import torch
@@ -22,6 +22,7 @@ class Segmenter(nn.Module):
             if isinstance(model, DeepLabModel)
             else head_parts(model, n_classes)
         )
+        self.channels = cast(int, self.encoder.channels)
 
     @classmethod
     def of(cls, checkpoint: Checkpoint, n_classes: int | None = None) -> Self:

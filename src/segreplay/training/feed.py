@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -29,8 +29,11 @@ class Item(NamedTuple):
 
 def packed(labels: np.ndarray) -> LabelMap:
     """Keep a label map as runs."""
-    (values, lengths), shape = Runs.of(labels), labels.shape
-    return lambda: np.repeat(values.astype(np.int16), lengths).reshape(shape)
+    return partial(_unpacked, Runs.of(labels), labels.shape)
+
+
+def _unpacked(runs: Runs, shape: tuple[int, ...]) -> np.ndarray:
+    return np.repeat(runs.values.astype(np.int16), runs.lengths).reshape(shape)
 
 
 class Draw(NamedTuple):

@@ -23,7 +23,6 @@ class PhotoFeed:
     items: Sequence[Item]
     model: DeepLabModel
     family: str
-    void_is_background: bool
 
     def batches(self, draws: Iterable[Draw]) -> Iterator[Batch]:
         pending: deque[list[Future]] = deque()
@@ -43,8 +42,7 @@ class PhotoFeed:
             window = scaled_crop(*photo.size, crop, rng, working_scale(self.model, "b", *photo.size))
         if item.labels is None:
             return cut_photo(photo, window, crop), np.full((crop, crop), IGNORE, np.int16)
-        labels = cut_labels(item.labels(), photo.size, window, crop)
-        return cut_photo(photo, window, crop), labels.clip(0) if self.void_is_background else labels
+        return cut_photo(photo, window, crop), cut_labels(item.labels(), photo.size, window, crop)
 
 
 def _stacked(crops: list[Future]) -> Batch:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -42,9 +41,16 @@ class Pass:
         """On the grid of the labels."""
         return resized(self.coarse_logits, self.batch.labels)
 
-    def through(self, network: Segmenter) -> "Pass":
-        """The same batch through another network."""
-        return Pass(network, self.batch, self.items, self.replayed, self.done)
+    @cached_property
+    def prediction(self) -> Tensor:
+        return self.logits.max(1).indices
+
+    def through(self, network: Segmenter, same_encoder: bool = False) -> "Pass":
+        """The same batch through another network. If the encoders are equal, only one of them runs."""
+        other = Pass(network, self.batch, self.items, self.replayed, self.done)
+        if same_encoder:
+            other.features = self.features
+        return other
 
 
 def resized(maps: Tensor, like: Tensor) -> Tensor:
@@ -63,9 +69,9 @@ class Recipe:
     network: Segmenter  # as initialised; the trainer changes it in place
     step_items: Sequence[Item]
     replay_items: Sequence[Item] = ()
-    loss: Callable[[Pass], torch.Tensor] = cross_entropy
-    # Other modules that the loss uses. They follow the network to its device and into the resume state;
-    # those that require gradients learn at the decoder's rate.
+    loss: Callable[[Pass], Tensor] = cross_entropy
+    # Other modules that change during the step. They follow the network to its device and into the resume
+    # state; those that require gradients learn at the decoder's rate.
     modules: Sequence[nn.Module] = ()
     freeze_encoder: bool = False
     replay_share: float = 0.5

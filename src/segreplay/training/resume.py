@@ -1,6 +1,5 @@
 """The state of unfinished training, kept in the store so that a killed step carries on."""
 
-import hashlib
 import time
 from collections.abc import Sequence
 
@@ -9,8 +8,7 @@ from safetensors.torch import load, save_file
 from torch import Tensor
 
 from segreplay.distributed import gather, is_main
-from segreplay.files import atomic_path, text_hash
-from segreplay.models.devices import precision
+from segreplay.files import atomic_path
 from segreplay.training.lesson import Lesson
 
 SPACE = "resume-1"
@@ -18,10 +16,10 @@ LEAST_SECONDS = 5.0  # epochs shorter than this are cheaper to repeat than to sa
 
 
 class Resume:
-    """One file for each part of a step, named by everything that the result depends on."""
+    """One file for each part of a step."""
 
     def __init__(self, lesson: Lesson, part: str) -> None:
-        self.path = lesson.store.path(SPACE, text_hash(_fingerprint(lesson), part))
+        self.path = lesson.store.path(SPACE, f"{lesson.key}.{part}")
         self.saved_at = time.monotonic()
 
     def restore(self, tensors: Sequence[Tensor]) -> int:
@@ -43,9 +41,6 @@ class Resume:
             save_file({**state, "iterations": torch.tensor(iterations)}, partial)
         self.saved_at = time.monotonic()
 
-    def clear(self) -> None:
-        self.path.unlink(missing_ok=True)
-
     def _read(self) -> bytes | None:
         try:
             return self.path.read_bytes()
@@ -53,17 +48,8 @@ class Resume:
             return None
 
 
-def _fingerprint(lesson: Lesson) -> str:
-    step, contents = lesson.step, hashlib.sha256()
-    for example in step.examples:
-        contents.update(example.mask or b"")
-    for _, array in sorted(lesson.previous.tensors.items()) if lesson.previous else ():
-        contents.update(array.tobytes())
-    return text_hash(
-        [section.model_dump(mode="json") for section in (lesson.model, lesson.method, lesson.train)],
-        [lesson.seed, precision(), step.number, step.n_old, step.protocol, step.supervision],
-        [info.phrases for info in step.classes],
-        [(example.photo.sha256, str(example.classes)) for example in step.examples],
-        [(image.photo.sha256, image.class_id) for image in lesson.replay],
-        contents.hexdigest(),
-    )
+def forget(lesson: Lesson) -> None:
+    """Delete the states of a finished step."""
+    first = lesson.store.path(SPACE, lesson.key)
+    for path in first.parent.glob(f"{first.name}.*"):
+        path.unlink(missing_ok=True)

@@ -30,14 +30,14 @@ class Course(NamedTuple):
     final_rate: float
 
 
-def fit(recipe: Recipe, lesson: Lesson, resume: Resume) -> None:
-    """Train the recipe's network in place, and leave it in eval mode."""
-    course = plan(recipe, lesson)
+def fit(recipe: Recipe, lesson: Lesson, part: str = "network") -> None:
+    """Train the recipe's network in place, and leave it in eval mode. `part` names its resume state."""
+    course, resume = plan(recipe, lesson), Resume(lesson, part)
     modules = nn.ModuleList([recipe.network, *recipe.modules])
-    groups = _prepare(recipe, lesson, modules)
+    groups = _prepare(recipe, modules)
     deeplab = isinstance(lesson.model, DeepLabModel)
     decay = (recipe.frozen or lesson.train.frozen).weight_decay
-    optimisers = [Sgd(group, lesson.method.family) if deeplab else AdamW(group, decay) for group in groups]
+    optimisers = [Sgd(group, lesson.family) if deeplab else AdamW(group, decay) for group in groups]
     parameters = [parameter for group in groups for parameter in group]
     state = [*modules.state_dict().values(), *(t for o in optimisers for kind in o.state for t in kind)]
 
@@ -62,7 +62,7 @@ def plan(recipe: Recipe, lesson: Lesson) -> Course:
     schedule = recipe.schedule or (method.schedule if lesson.previous else method.base_schedule)
     rates = (schedule.encoder_rate, schedule.decoder_rate)
     if isinstance(lesson.model, DeepLabModel):
-        order = _order(recipe, lesson, lesson.train.batch or (24 if method.family == "a" else 4))
+        order = _order(recipe, lesson, lesson.train.batch or (24 if lesson.family == "a" else 4))
         new = len(step.classes) - max(step.n_old, 1)
         unit = {"epochs": order.epoch, "iterations": 1, "iterations_per_class": new}[schedule.unit]
         return Course(order, max(1, round(schedule.length * unit)), rates, schedule.final_rate)
@@ -81,13 +81,9 @@ def _order(recipe: Recipe, lesson: Lesson, batch: int) -> Order:
     return Order(*sizes, batch, (lesson.seed, lesson.step.number), recipe.replay_share, recipe.alternate)
 
 
-def _prepare(recipe: Recipe, lesson: Lesson, modules: nn.ModuleList) -> list[list[Tensor]]:
+def _prepare(recipe: Recipe, modules: nn.ModuleList) -> list[list[Tensor]]:
     """Put the modules on the device and in their modes. Returns the parameters that learn, by rate."""
     modules.to(device())
-    if isinstance(lesson.model, DeepLabModel):
-        for layer in modules.modules():
-            if isinstance(layer, nn.Conv2d):
-                layer.to(memory_format=torch.channels_last)
     for module in modules:
         module.train(any(parameter.requires_grad for parameter in module.parameters()))
     encoder = recipe.network.encoder
@@ -114,10 +110,7 @@ def _passes(recipe: Recipe, lesson: Lesson, course: Course, iterations: range) -
 
 def _feed(items: Sequence[Item], recipe: Recipe, lesson: Lesson) -> Feed:
     if isinstance(lesson.model, DeepLabModel):
-        # Guided labels and the masked protocol use IGNORE for more than the void border.
-        guided = lesson.previous is not None and lesson.method.name == "guided"
-        void = lesson.method.family == "a" and not guided and lesson.step.protocol != "sequential_masked"
-        return PhotoFeed(items, lesson.model, lesson.method.family, void)
+        return PhotoFeed(items, lesson.model, lesson.family)
     from segreplay.training.feature_feed import FeatureFeed
 
     return FeatureFeed(items, lesson.model, recipe.frozen or lesson.train.frozen, lesson.store)
