@@ -38,7 +38,7 @@ def make_run(tmp_path, store):
     samples = (Sample(MARKUP, photo_thumbnail(path, 200), mask, mask),)
     scores = [Scores(CLASSES[: len(counts)], np.array(counts), 1, samples) for counts in CONFUSIONS]
 
-    def make(steps=3, budget=2, scored=True, page="https://example.org/cat"):
+    def make(steps=3, budget=2, scored=True, page="https://example.org/cat", skipped=()):
         credit = {"url": path.name, "title": MARKUP, "page": page, "author": MARKUP, "licence": "by"}
         rows = [
             {"class_id": class_id, "query": MARKUP, "rank": rank, "verdict": verdict, "sha256": "0", **credit}
@@ -47,8 +47,9 @@ def make_run(tmp_path, store):
         ]
         selections = {1: SELECTION.empty_table(), 2: pa.Table.from_pylist(rows, SELECTION)}
         return record_run(
-            scores[:steps],
+            {step: scores[step] for step in range(steps) if step not in skipped},
             {step: selections[step] for step in range(1, steps)},
+            known=[3, 4, 5][:steps],
             budget=budget,
             settings={"seed": 0, "replay": {"per_class": budget}},
             source=SourceParams.model_construct(name="folder", root=tmp_path),

@@ -72,3 +72,12 @@ def test_a_foreign_record_is_refused(make_run, tmp_path, old, new):
     (tmp_path / "run.json").write_text(make_run().model_dump_json().replace(old, new))
     with pytest.raises(SegreplayError, match=r"run\.json: not a run record"):
         read_run(tmp_path / "run.json")
+
+
+def test_forgetting_is_not_guessed_when_a_step_was_not_scored(make_run):
+    # From step 0 alone the cat would have forgotten 20 points, and not the true 30.
+    run = make_run(skipped=[1])
+    assert summarise(run) == summarise(make_run()) | {"forgetting": None}
+    lines = [line.split() for line in results_table(run).splitlines()]
+    assert ["cat", "0", "60.0", "-"] in [line[:4] for line in lines]
+    assert [line[:2] for line in lines[-2:]] == [["step", "0"], ["step", "2"]]

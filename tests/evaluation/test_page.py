@@ -79,3 +79,16 @@ def test_a_single_step_fits_a_phone(show, make_run):
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.locator("#miou svg").count() == 2
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_a_run_that_skipped_a_step_shows_the_steps_it_scored(show, make_run):
+    page = show({"run": make_run(skipped=[1])})
+    assert page.locator(".heat tr").first.locator("th").all_inner_texts() == ["step", "0", "2", "forgot"]
+    assert page.locator("#miou circle").count() == 2 + 2 + 1
+
+
+def test_the_source_s_notice_is_shown_once(show, make_run):
+    run = make_run().model_copy(update={"notice": "Not endorsed."})
+    assert show({"a": run, "b": run, "c": make_run()}).locator("footer").all_inner_texts() == [
+        "Not endorsed."
+    ]

@@ -44,18 +44,18 @@ def run_colour(index: int) -> str:
     return RUN_COLOURS[index % len(RUN_COLOURS)]
 
 
-def miou_curves(runs: Sequence[Sequence[Mapping[str, float | None]]]) -> Curves:
+def miou_curves(runs: Sequence[Mapping[int, Mapping[str, float | None]]]) -> Curves:
     """The three charts share their axes, so that they can be read across."""
     points = {
         group: [
-            [(step, value) for step, means in enumerate(run) if (value := means[group]) is not None]
+            [(step, value) for step, means in run.items() if (value := means[group]) is not None]
             for run in runs
         ]
         for group in ("all", "old", "new")
     }
     lowest = min((value for lines in points.values() for line in lines for _, value in line), default=0)
     floor = min(int(lowest // 20) * 20, 80)
-    last = max(1, max(map(len, runs)) - 1)
+    last = max(1, *map(max, runs))
     stride = -(-last // 10)
     return Curves(Axes(range(0, last + stride, stride), range(floor, 101, 20 if floor < 40 else 10)), points)
 

@@ -17,12 +17,12 @@ def write_plots(folder: Path, run: Run) -> None:
     classes.json  class, learned_at, iou, forgetting; at the last step
     replay.json   step, class, candidates, accepted, acceptance, replayed, topped_up, shortfall
     """
-    _write_rows(folder / "miou.json", [{"step": k, **means} for k, means in enumerate(miou_by_step(run))])
+    _write_rows(folder / "miou.json", [{"step": k, **means} for k, means in miou_by_step(run).items()])
     _write_rows(
         folder / "iou.json",
         [
             {"step": step, "class": name, "iou": rounded(value)}
-            for step, iou in enumerate(run.iou)
+            for step, iou in run.iou.items()
             for name, value in zip(run.classes, iou, strict=False)
         ],
     )
@@ -30,7 +30,9 @@ def write_plots(folder: Path, run: Run) -> None:
         folder / "classes.json",
         [
             {"class": name, "learned_at": run.learned_at(k), "iou": rounded(iou), "forgetting": rounded(lost)}
-            for k, (name, iou, lost) in enumerate(zip(run.classes, run.iou[-1], forgetting(run), strict=True))
+            for k, (name, iou, lost) in enumerate(
+                zip(run.classes, run.iou[run.last], forgetting(run), strict=True)
+            )
         ],
     )
     replay = [

@@ -9,28 +9,32 @@ from segreplay.evaluation.acceptance import count_replay, galleries
 from segreplay.evaluation.run import Prediction, Run
 from segreplay.evaluation.scores import Scores
 from segreplay.params.source import SourceParams
+from segreplay.sources.attribution import FLICKR_NOTICE
 from segreplay.store import Store
 
 
 def record_run(
-    scores: Sequence[Scores],
+    scores: Mapping[int, Scores],
     selections: Mapping[int, pa.Table],
     *,
+    known: Sequence[int],
     budget: int,
     settings: Mapping[str, Any],
     source: SourceParams,
     store: Store,
 ) -> Run:
-    """`scores` holds every step's, in order, and `selections` each later step's SELECTION table.
+    """`scores` holds at least the first and the last step's, and `selections` each later step's SELECTION.
 
-    `budget` is the replay images wanted for each class, 0 without replay. `settings` may be nested; the
-    page lists them, and puts first those in which compared runs differ.
+    `known` counts the classes after each step, with the background. `budget` is the replay images wanted
+    for each class, 0 without replay. `settings` may be nested; the page lists them, and puts first those
+    in which compared runs differ.
     """
-    first, last = scores[0], scores[-1]
+    first, last = scores[0], scores[len(known) - 1]
     return Run(
         settings=dict(_flat(settings)),
         classes=list(last.classes),
-        iou=[step.iou for step in scores],
+        known=list(known),
+        iou={step: scores[step].iou for step in sorted(scores)},
         validation_images=last.images,
         predictions=[
             Prediction(id=new.id, photo=new.photo, truth=new.truth, before=old.predicted, after=new.predicted)
@@ -39,9 +43,10 @@ def record_run(
         replay=[
             count
             for step, selection in sorted(selections.items() if budget else ())
-            for count in count_replay(selection, step, len(scores[step - 1].classes), budget)
+            for count in count_replay(selection, step, known[step - 1], budget)
         ],
         galleries=galleries(selections[max(selections)], source, store) if selections and budget else [],
+        notice=FLICKR_NOTICE if source.name == "flickr" else None,
     )
 
 

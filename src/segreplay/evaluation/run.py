@@ -1,5 +1,6 @@
 """The record of one run: all that its metrics and its page are made from, in one file."""
 
+from bisect import bisect_right
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -73,19 +74,25 @@ class Run(_Record):
     format: Literal[1] = 1
     settings: dict[str, str]
     classes: list[str]  # in learning order, the background first
-    iou: list[list[float | None]]  # by step, then by class known at that step; percent, None when absent
+    known: list[int]  # how many of them each step ends with
+    iou: dict[int, list[float | None]]  # by scored step, then by known class; percent, None when absent
     validation_images: int
     predictions: list[Prediction]
     replay: list[ReplayCount]
     galleries: list[Gallery]
+    notice: str | None  # what the source requires on a page with its photos
+
+    @property
+    def last(self) -> int:
+        return len(self.known) - 1
 
     @property
     def last_replay(self) -> dict[int, ReplayCount]:
         """The last step's counts, by class."""
-        return {count.class_id: count for count in self.replay if count.step == len(self.iou) - 1}
+        return {count.class_id: count for count in self.replay if count.step == self.last}
 
     def learned_at(self, class_id: int) -> int:
-        return next(step for step, known in enumerate(self.iou) if class_id < len(known))
+        return bisect_right(self.known, class_id)
 
 
 def write_run(path: Path, run: Run) -> None:

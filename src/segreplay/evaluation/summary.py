@@ -13,19 +13,24 @@ def rounded(percent: float | None) -> float | None:
     return None if percent is None else round(percent, 2)
 
 
-def miou_by_step(run: Run) -> list[dict[str, float | None]]:
-    return [
-        {group: rounded(value) for group, value in mean_ious(iou, len(run.iou[0])).items()} for iou in run.iou
-    ]
+def miou_by_step(run: Run) -> dict[int, dict[str, float | None]]:
+    return {
+        step: {group: rounded(value) for group, value in mean_ious(iou, run.known[0]).items()}
+        for step, iou in run.iou.items()
+    }
 
 
 def forgetting(run: Run) -> list[float | None]:
-    """For each class, its best IoU before the last step less its last; None if it has no earlier one."""
+    """For each class, its best IoU before the last step less its last.
+
+    None if it has no earlier one, or if a step was not scored and may have had a better one.
+    """
     drops = []
-    for class_id, last in enumerate(run.iou[-1]):
-        earlier = [iou[class_id] for iou in run.iou[run.learned_at(class_id) : -1]]
-        best = max((value for value in earlier if value is not None), default=None)
-        drops.append(None if best is None or last is None else best - last)
+    for class_id, last in enumerate(run.iou[run.last]):
+        steps = range(run.learned_at(class_id), run.last)
+        earlier = [run.iou[step][class_id] if step in run.iou else None for step in steps]
+        scored = [value for value in earlier if value is not None]
+        drops.append(max(scored) - last if last is not None and scored and scored == earlier else None)
     return drops
 
 
@@ -40,8 +45,8 @@ def summarise(run: Run) -> dict[str, Any]:
     """All figures are of the last step. A mean over no class is None."""
     replay = run.last_replay.values()
     return {
-        "miou": miou_by_step(run)[-1],
-        "forgetting": rounded(mean_present(forgetting(run)[1:])),
+        "miou": miou_by_step(run)[run.last],
+        "forgetting": rounded(mean_present(forgetting(run)[1:])) if len(run.iou) > run.last else None,
         "replay": {
             "images": sum(count.replayed for count in replay),
             "candidates": sum(count.candidates for count in replay),

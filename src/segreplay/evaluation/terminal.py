@@ -1,9 +1,10 @@
 """Results as plain tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from segreplay.evaluation.drift import Drift
 from segreplay.evaluation.run import Run
-from segreplay.evaluation.summary import acceptance, forgetting, miou_by_step
+from segreplay.evaluation.summary import acceptance, forgetting, miou_by_step, summarise
 
 
 def percent(value: float | None, missing: str = "-") -> str:
@@ -26,7 +27,7 @@ def results_table(run: Run) -> str:
     rows: list[list[object]] = [
         [name, run.learned_at(class_id), percent(iou, "absent"), percent(lost)]
         for class_id, (name, iou, lost) in enumerate(
-            zip(run.classes, run.iou[-1], forgetting(run), strict=True)
+            zip(run.classes, run.iou[run.last], forgetting(run), strict=True)
         )
     ]
     if counts := run.last_replay:
@@ -37,5 +38,25 @@ def results_table(run: Run) -> str:
                 row += [count.replayed, count.topped_up, count.shortfall]
             else:
                 row += ["-"] * 5
-    steps = [[f"step {k}", *map(percent, means.values())] for k, means in enumerate(miou_by_step(run))]
+    steps = [[f"step {k}", *map(percent, means.values())] for k, means in miou_by_step(run).items()]
     return f"{text_table(header, rows)}\n\n{text_table(['mIoU', 'all', 'old', 'new'], steps)}"
+
+
+def comparison_table(runs: Mapping[str, Run]) -> str:
+    summaries = {name: summarise(run) for name, run in runs.items()}
+    rows = [
+        [name, *map(percent, (*one["miou"].values(), one["forgetting"])), one["replay"]["images"]]
+        for name, one in summaries.items()
+    ]
+    return text_table(["run", "mIoU all", "old", "new", "forgetting", "replay images"], rows)
+
+
+def iou_table(iou: Mapping[str, float | None], miou: Mapping[str, float | None], images: int) -> str:
+    table = text_table(["class", "IoU"], [[name, percent(value, "absent")] for name, value in iou.items()])
+    means = ", ".join(f"{group} {percent(value)}" for group, value in miou.items() if value is not None)
+    return f"{table}\n\nmIoU on {images} images: {means}"
+
+
+def drift_table(drift: Iterable[Drift], new_class: str) -> str:
+    rows = [[one.name, one.photos, percent(one.agreement), percent(one.to_new_class)] for one in drift]
+    return text_table(["class", "photos", "agreement (IoU)", f"% now {new_class}"], rows)
