@@ -1,5 +1,6 @@
 """The parameters of `train` and `add-class`: the defaults, then the model's own, then the caller's."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -39,10 +40,11 @@ def later_settings(saved: Mapping[str, Any], source: str | None, overrides: Iter
 
 
 def saved_settings(settings: Settings) -> dict[str, Any]:
-    return settings.model_dump(mode="json", include={*_INHERITED, "source"}, serialize_as_any=True)
+    return settings.sections([*_INHERITED, "source"])
 
 
 def _defaults() -> ParamsFile:
     params = load_params()
     params.path = Path("parameters")  # what errors name: the fault is the caller's, not the file's
+    params.values["source"]["root"] = os.devnull  # the demo's drawings must not stand in for real photos
     return params
