@@ -1,18 +1,20 @@
 """Where replay images come from, and the limits kept while fetching them."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from segreplay.params.base import Section
 
+SourceName = Literal["folder", "flickr", "wikimedia"]
+SOURCES = get_args(SourceName)
 Licence = Literal["cc0", "public-domain", "by", "by-sa", "by-nd", "by-nc", "by-nc-sa", "by-nc-nd"]
 
 
 class Limits(Section):
     bytes: PositiveInt
-    pixels: PositiveInt
+    pixels: Annotated[int, Field(ge=1, le=150_000_000)]
     seconds: PositiveFloat
     attempts: Annotated[int, Field(ge=1, le=10)]
 
@@ -30,7 +32,7 @@ class Service(Section):
 
 
 class SourceParams(Section):
-    name: Literal["folder", "flickr", "wikimedia"]
+    name: SourceName
     root: Path
     licences: Annotated[tuple[Licence, ...], Field(min_length=1)]
     limits: Limits

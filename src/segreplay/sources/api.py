@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol, TypeVar
-from urllib.parse import urlsplit
 
 import requests
 import urllib3
@@ -16,7 +15,9 @@ from segreplay.sources.pace import Pace, retry_after
 T = TypeVar("T")
 
 PAGE_SIZE = 50  # Commons resolves no more thumbnails than this in one request
-SLOW_REPLY = 1.0
+SLOW_REPLY = 1.0  # seconds
+MAX_TEXT = 500  # characters of a title or a name
+FIRST_ATTEMPTS = 3
 
 
 class Hit(NamedTuple):
@@ -27,6 +28,11 @@ class Hit(NamedTuple):
     author: str
     licence: str  # as shown to people
     family: str | None  # as in source.licences; None for any other licence
+
+
+def web_text(value: object) -> str:
+    """Bounded, and without the halves of emoji that JSON can hold and a table cannot."""
+    return str(value)[:MAX_TEXT].encode(errors="replace").decode()
 
 
 class Page(NamedTuple):
@@ -65,22 +71,25 @@ class Api:
     def __init__(self, source: SourceParams, pause_after_slow: bool = False) -> None:
         self._source = source
         self._pause_after_slow = pause_after_slow
-        self._pace = Pace(urlsplit(source.service.endpoint).netloc, source.service.searches_per_second)
+        self._pace = Pace(f"The {source.name} search", source.service.searches_per_second)
         self._session = requests.Session()
         self._session.headers["User-Agent"] = user_agent(source)
-        self._reached = False
+        self._is_up = False
 
     def patiently(self, ask: Callable[[], T]) -> T:
         """Call `ask`, which sends one request and parses its reply, until that works."""
         for attempt in range(1, self._source.limits.attempts + 1):
             try:
-                return ask()
+                answer = ask()
+                self._is_up = True
+                return answer
             except TransientError as error:
                 fault = error
-            except (ValueError, KeyError, TypeError, AttributeError):
+            except (ValueError, LookupError, TypeError, AttributeError):
                 fault = TransientError("a reply that is not the service's JSON")
-            # A host that has not once answered is down or misnamed: do not keep the user waiting.
-            if attempt == self._source.limits.attempts or (attempt == 2 and not self._reached):
+            self._is_up |= fault.wait is not None
+            # A service that has not once answered is down or misnamed: do not keep the user waiting.
+            if attempt == self._source.limits.attempts or (attempt == FIRST_ATTEMPTS and not self._is_up):
                 break
             backoff = self._source.service.backoff_seconds * 2 ** (attempt - 1)
             self._pace.pause(max(backoff, fault.wait or 0), str(fault))
@@ -100,7 +109,6 @@ class Api:
         options |= {"timeout": self._source.limits.seconds, "stream": True, "allow_redirects": False}
         try:
             with self._session.request(method, url, **options) as response:
-                self._reached = True
                 self._check_status(response)
                 return Reply(response.status_code, response.headers, self._body(response, started))
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:

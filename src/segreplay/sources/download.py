@@ -2,36 +2,46 @@
 
 import asyncio
 import hashlib
-import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Coroutine, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from typing import Any
+from urllib.request import getproxies
 
 import aiohttp
-from PIL import Image
 
 from segreplay.errors import SourceError
 from segreplay.files import atomic_path, text_hash
 from segreplay.params.source import SourceParams
-from segreplay.progress import progress
+from segreplay.progress import progress, say
+from segreplay.sources.checks import inspect
+from segreplay.sources.estimate import estimate
 from segreplay.sources.fetch import Fetcher, FetchError
-from segreplay.sources.fingerprints import DECODERS, FINGERPRINTS, fingerprint
+from segreplay.sources.fingerprints import DECODERS, FINGERPRINTS
 from segreplay.sources.identity import user_agent
-from segreplay.sources.table import DOWNLOADS, RETRYABLE, URLS, Outcome, Status, removed_photos
+from segreplay.sources.pace import own_turn
+from segreplay.sources.removed import REMOVED_OUTCOME, Removed
+from segreplay.sources.table import DOWNLOADS, FAILURES, RETRYABLE, URLS, Outcome, Status
 from segreplay.store import Store
 
-MIN_SIDE = 32
-OUTAGE = 20  # so many new URLs failing with no answer in between mean that the host is down
-_FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
-_REMOVED = Outcome(Status.REMOVED, "pruned for good")
+OUTAGE = 20  # so many URLs failing with no answer in between mean that the host is down, or shuts us out
 
 
 def download(urls: Iterable[str], source: SourceParams, store: Store) -> dict[str, Outcome]:
     """Each URL's outcome. An "ok" photo is at store.path(DOWNLOADS, sha256).
 
-    Outcomes are stored as they come, so a later call asks only for what is unfinished, pruned or retryable.
+    Outcomes are stored as they come, so a later call asks only for what is unfinished, pruned or failed.
     """
-    return _Download(source, store).run(list(dict.fromkeys(urls)))
+    with own_turn(store, f"{source.name}-downloads"):
+        return _Download(source, store).run(list(dict.fromkeys(urls)))
+
+
+def outage(url: str, outcome: Outcome) -> SourceError:
+    return SourceError(
+        f"Downloads keep failing, such as {url} ({outcome.reason}). Check your connection and "
+        "SEGREPLAY_CONTACT, or run again later; finished searches and downloads are kept."
+    )
 
 
 class _Download:
@@ -40,7 +50,7 @@ class _Download:
         self._space = URLS.format(source=source.name)
         # A refusal holds only under the limits that caused it.
         self._rules = text_hash(source.limits.bytes, source.limits.pixels, source.service.image_hosts)[:16]
-        self._removed = removed_photos(store)
+        self._removed = Removed(store)
         self._outcomes: dict[str, Outcome] = {}
         self._answers = self._failures_since_answer = 0
 
@@ -48,21 +58,21 @@ class _Download:
         for url, value in self._store.get(self._space, urls).items():
             if outcome := self._still_true(json.loads(value)):
                 self._outcomes[url] = outcome
-        if self._pending(urls):
-            asyncio.run(self._rounds(urls))
+        pending = [url for url in urls if url not in self._outcomes or self._outcomes[url].status in FAILURES]
+        if pending:
+            say(f"Downloading from {self._source.name}: {estimate(0, len(pending), self._source.service)}.")
+            # Earlier failures go last: they are the likeliest to fail again.
+            _run_aside(self._rounds(sorted(pending, key=self._outcomes.__contains__)))
         return {url: self._outcomes[url] for url in urls}
 
-    def _still_true(self, record: dict) -> Outcome | None:
+    def _still_true(self, record: dict[str, Any]) -> Outcome | None:
         outcome = Outcome(Status(record["status"]), record["reason"], record["sha256"])
         if outcome.sha256 in self._removed:
-            return _REMOVED
+            return REMOVED_OUTCOME
         if outcome.sha256:
             return outcome if self._store.path(DOWNLOADS, outcome.sha256).exists() else None
         by_rule = outcome.status in (Status.TOO_LARGE, Status.REFUSED_URL)
         return None if by_rule and record["rules"] != self._rules else outcome
-
-    def _pending(self, urls: Iterable[str]) -> list[str]:
-        return [url for url in urls if url not in self._outcomes or self._outcomes[url].status in RETRYABLE]
 
     async def _rounds(self, urls: Sequence[str]) -> None:
         """Failures wait for the next round, so that no connection idles through a backoff."""
@@ -73,71 +83,66 @@ class _Download:
             timeout=aiohttp.ClientTimeout(),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
-            trust_env=True,
+            trust_env=bool(getproxies().keys() & {"http", "https"}),  # it costs two threads a request
         )
         async with session:
             with ThreadPoolExecutor(DECODERS) as self._decoders:
                 self._fetcher = Fetcher(session, self._source)
                 for attempt in range(self._source.limits.attempts):
-                    if not (urls := self._pending(urls)):
-                        return
                     await asyncio.sleep(service.backoff_seconds * 2 ** (attempt - 1) if attempt else 0)
-                    queue = progress(urls, "retrying" if attempt else "downloading")
-                    await asyncio.gather(*(self._work(queue, attempt) for _ in range(service.connections)))
+                    await self._round(progress(urls, "retrying" if attempt else "downloading"), attempt)
+                    if not (urls := [url for url in urls if self._outcomes[url].status in RETRYABLE]):
+                        return
+
+    async def _round(self, queue: Iterator[str], attempt: int) -> None:
+        try:
+            async with asyncio.TaskGroup() as workers:
+                for _ in range(self._source.service.connections):
+                    workers.create_task(self._work(queue, attempt))
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
 
     async def _work(self, queue: Iterator[str], attempt: int) -> None:
         for url in queue:
-            answers = self._answers
+            answers, is_new = self._answers, url not in self._outcomes
             doublings = min(max(attempt, self._failures_since_answer), 7)
             try:
-                body = await self._fetcher.body(url, self._source.service.backoff_seconds * 2**doublings)
-                outcome = await asyncio.get_running_loop().run_in_executor(self._decoders, self._keep, body)
+                await self._fetch(url, self._source.service.backoff_seconds * 2**doublings)
             except FetchError as error:
-                outcome = error.outcome
-            if outcome.status not in RETRYABLE:
+                self._record(url, error.outcome)
+            if self._outcomes[url].status not in FAILURES:
                 self._answers, self._failures_since_answer = self._answers + 1, 0
-            elif url not in self._outcomes and answers == self._answers:
+            elif is_new and answers == self._answers:
                 self._failures_since_answer += 1
-            self._record(url, outcome)
             if self._failures_since_answer >= OUTAGE:
-                raise outage(url, outcome)
+                raise outage(url, self._outcomes[url])
+
+    async def _fetch(self, url: str, backoff: float) -> None:
+        body = await self._fetcher.body(url, backoff)
+        loop = asyncio.get_running_loop()
+        sha256, fingerprint = await loop.run_in_executor(self._decoders, self._identify, body)
+        if sha256 in self._removed or self._removed.has_copy(fingerprint):
+            self._record(url, REMOVED_OUTCOME)
+            return
+        # The record goes first: after a kill, a file without one could not be pruned by source.
+        self._record(url, Outcome(Status.OK, None, sha256))
+        with atomic_path(self._store.path(DOWNLOADS, sha256)) as partial:
+            partial.write_bytes(body)
+        self._store.put(FINGERPRINTS, {sha256: fingerprint})
+
+    def _identify(self, body: bytes) -> tuple[str, bytes]:
+        return hashlib.sha256(body).hexdigest(), inspect(body, self._source)
 
     def _record(self, url: str, outcome: Outcome) -> None:
         self._store.put(self._space, {url: json.dumps(outcome._asdict() | {"rules": self._rules}).encode()})
-        self._outcomes[url] = _REMOVED if outcome.sha256 in self._removed else outcome
+        self._outcomes[url] = outcome
 
-    def _keep(self, body: bytes) -> Outcome:
-        """Store the bytes if they are a whole photo."""
-        sha256 = hashlib.sha256(body).hexdigest()
-        if sha256 not in self._removed:
-            self._store.put(FINGERPRINTS, {sha256: self._inspect(body)})
-            with atomic_path(self._store.path(DOWNLOADS, sha256)) as partial:
-                partial.write_bytes(body)
-        return Outcome(Status.OK, None, sha256)
 
-    def _inspect(self, body: bytes) -> bytes:
+def _run_aside(coroutine: Coroutine[Any, Any, None]) -> None:
+    """Like asyncio.run, but also where this thread already runs a loop, as in a notebook."""
+    with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as thread:
+        task = loop.create_task(coroutine)
         try:
-            with Image.open(io.BytesIO(body), formats=_FORMATS) as image:
-                self._check_header(image)
-            return fingerprint(io.BytesIO(body))
-        except (FetchError, MemoryError):
-            raise
-        except Exception:  # Pillow's decoders raise many kinds, and one bad file must not end a crawl
-            raise FetchError(Status.NOT_AN_IMAGE, "does not decode" if body else "empty body") from None
-
-    def _check_header(self, image: Image.Image) -> None:
-        size, limit = f"{image.width}x{image.height}", self._source.limits.pixels
-        if image.width * image.height > limit:
-            raise FetchError(Status.TOO_LARGE, f"{size} is over {limit:,} pixels")
-        if min(image.size) < MIN_SIDE:
-            raise FetchError(Status.NOT_AN_IMAGE, f"only {size} pixels")
-        # Flickr's resized photos are all JPEG; its stand-in for a removed one is not.
-        if self._source.name == "flickr" and image.format in ("PNG", "GIF"):
-            raise FetchError(Status.GONE, 'the "photo unavailable" picture')
-
-
-def outage(url: str, outcome: Outcome) -> SourceError:
-    return SourceError(
-        f"Downloads keep failing, such as {url} ({outcome.reason}). Check your connection, or run "
-        "again later; finished searches and downloads are kept."
-    )
+            thread.submit(loop.run_until_complete, task).result()
+        finally:
+            loop.call_soon_threadsafe(task.cancel)  # on Ctrl-C

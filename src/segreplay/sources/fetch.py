@@ -52,15 +52,14 @@ def opt_out(headers: Iterable[str]) -> str | None:
 class Fetcher:
     def __init__(self, session: aiohttp.ClientSession, source: SourceParams) -> None:
         self._session, self._service, self._limits = session, source.service, source.limits
-        self._paces: dict[str, Pace] = {}
+        # One pace for all of a service's hosts, since they share its limits.
+        self._pace = Pace(f"The {source.name} image host", self._service.images_per_second)
 
     async def body(self, text: str, backoff: float) -> bytes:
         """The bytes at the URL, or a FetchError. After a 429 the whole host rests for `backoff` seconds."""
         url = allowed_url(text, self._service.image_hosts)
         for _ in range(MAX_REDIRECTS + 1):
-            host = url.raw_authority
-            pace = self._paces.setdefault(host, Pace(host, self._service.images_per_second))
-            while wait := pace.claim():
+            while wait := self._pace.claim():
                 await asyncio.sleep(wait)
             try:
                 async with (
@@ -68,8 +67,8 @@ class Fetcher:
                     self._session.get(url, allow_redirects=False) as response,
                 ):
                     if response.status not in (301, 302, 303, 307, 308):
-                        self._check(response, pace, backoff)
-                        return await self._read(response, pace)
+                        self._check(response, backoff)
+                        return await self._read(response)
                     url = allowed_url(response.headers.get("Location", ""), self._service.image_hosts, url)
             except TimeoutError:
                 raise FetchError(Status.TIMEOUT, f"not finished in {self._limits.seconds:g} s") from None
@@ -80,24 +79,24 @@ class Fetcher:
                 raise FetchError(Status.UNAVAILABLE, reason) from None
         raise FetchError(Status.HTTP_ERROR, f"more than {MAX_REDIRECTS} redirects")
 
-    def _check(self, response: aiohttp.ClientResponse, pace: Pace, backoff: float) -> None:
+    def _check(self, response: aiohttp.ClientResponse, backoff: float) -> None:
         code = f"HTTP {response.status}"
         if response.status in (408, 429) or response.status >= 500:
             wait = retry_after(response.headers)
             if wait is not None or response.status == 429:
-                pace.pause(backoff if wait is None else wait, code)
+                self._pace.pause(backoff if wait is None else wait, code)
             raise FetchError(Status.UNAVAILABLE, code)
         if response.status != 200:
             raise FetchError(Status.GONE if response.status in (404, 410) else Status.HTTP_ERROR, code)
         if directive := opt_out(response.headers.getall("X-Robots-Tag", ())):
             raise FetchError(Status.OPTED_OUT, f"X-Robots-Tag: {directive}")
 
-    async def _read(self, response: aiohttp.ClientResponse, pace: Pace) -> bytes:
+    async def _read(self, response: aiohttp.ClientResponse) -> bytes:
         body = bytearray()
         while max(len(body), response.content_length or 0) <= self._limits.bytes:
             chunk = await response.content.readany()
             if not chunk:
                 return bytes(body)
             body += chunk
-            pace.spend(8 * len(chunk) / (1e6 * self._service.megabits_per_second))
+            self._pace.spend(8 * len(chunk) / (1e6 * self._service.megabits_per_second))
         raise FetchError(Status.TOO_LARGE, f"over {self._limits.bytes:,} bytes")

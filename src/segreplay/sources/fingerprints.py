@@ -1,7 +1,7 @@
-"""A 256-bit perceptual hash: it survives resizing and re-encoding, and holds too little to rebuild a photo."""
+"""A 256-bit perceptual hash: it survives resizing and re-encoding, and cannot rebuild a photo."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
@@ -61,4 +61,8 @@ def fingerprints(photos: Sequence[Photo], store: Store) -> np.ndarray:
     found, faults = readable_fingerprints(photos, store)
     if faults:
         raise DatasetError("\n".join(sorted(faults.values())))
-    return np.frombuffer(b"".join(found[photo.sha256] for photo in photos), np.uint8).reshape(-1, BYTES)
+    return stacked(found[photo.sha256] for photo in photos)
+
+
+def stacked(prints: Iterable[bytes]) -> np.ndarray:
+    return np.frombuffer(b"".join(prints), np.uint8).reshape(-1, BYTES)

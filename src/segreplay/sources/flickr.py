@@ -1,30 +1,31 @@
 """Flickr's photo search."""
 
+import logging
 from typing import Any
 
 from flickrapi import FlickrAPI, FlickrError
 
 from segreplay.errors import SourceError
 from segreplay.params.source import SourceParams
-from segreplay.progress import say
-from segreplay.sources.api import PAGE_SIZE, Api, Hit, Page, RejectedError, TransientError
+from segreplay.sources.api import PAGE_SIZE, Api, Hit, Page, RejectedError, TransientError, web_text
 from segreplay.sources.identity import flickr_key
 
-NOTICE = "This product uses the Flickr API but is not endorsed or certified by SmugMug, Inc."
-
-_CC_IDS = {"by": (4, 11), "by-sa": (5, 12), "by-nd": (6, 13)} | {
+_CC_IDS = {
+    "by": (4, 11),
+    "by-sa": (5, 12),
+    "by-nd": (6, 13),
     "by-nc": (2, 14),
     "by-nc-sa": (1, 15),
     "by-nc-nd": (3, 16),
 }
-_LICENCES: dict[int, tuple[str, str | None]] = {
-    0: ("All rights reserved", None),
-    7: ("No known copyright restrictions", "public-domain"),
-    8: ("United States Government work", "public-domain"),
-    9: ("CC0 1.0", "cc0"),
-    10: ("Public Domain Mark 1.0", "public-domain"),
+_LICENCES: dict[str, tuple[str, str | None]] = {
+    "0": ("All rights reserved", None),
+    "7": ("No known copyright restrictions", "public-domain"),
+    "8": ("United States Government work", "public-domain"),
+    "9": ("CC0 1.0", "cc0"),
+    "10": ("Public Domain Mark 1.0", "public-domain"),
 } | {
-    number: (f"CC {family.upper()} {version}", family)
+    str(number): (f"CC {family.upper()} {version}", family)
     for family, numbers in _CC_IDS.items()
     for number, version in zip(numbers, ("2.0", "4.0"), strict=True)
 }
@@ -43,8 +44,10 @@ class Flickr:
         self._client.REST_URL = source.service.endpoint
         # flickrapi's own session drops Retry-After, and logs error pages, which may quote the key.
         self._client.flickr_oauth.session = self._api
-        self._licences = sorted(n for n, (_, family) in _LICENCES.items() if family in source.licences)
-        say(NOTICE)
+        self._licences = [number for number, (_, family) in _LICENCES.items() if family in source.licences]
+        # At the level DEBUG these libraries log the key.
+        for name in ("flickrapi", "oauthlib", "requests_oauthlib"):
+            logging.getLogger(name).setLevel(logging.INFO)
 
     def page(self, words: str, position: dict[str, Any]) -> Page:
         return self._api.patiently(lambda: self._ask(words, position.get("page", 1)))
@@ -54,7 +57,7 @@ class Flickr:
             photos = self._client.photos.search(
                 text=words,
                 sort="relevance",
-                license=",".join(map(str, self._licences)),
+                license=",".join(self._licences),
                 content_types="0",
                 media="photos",
                 safe_search=1,
@@ -81,7 +84,7 @@ def _hit(row: dict[str, Any]) -> Hit | None:
     url = next((row[size] for size in _SIZES if row.get(size)), None)
     if url is None:
         return None
-    licence, family = _LICENCES.get(int(row.get("license", -1)), ("unknown", None))
+    licence, family = _LICENCES.get(str(row.get("license")), ("unknown", None))
     page = f"https://www.flickr.com/photos/{row['owner']}/{row['id']}"
-    author = row.get("ownername") or row["owner"]
-    return Hit(str(row["id"]), str(url), str(row.get("title", "")), page, str(author), licence, family)
+    title, author = web_text(row.get("title") or ""), web_text(row.get("ownername") or row["owner"])
+    return Hit(str(row["id"]), str(url), title, page, author, licence, family)

@@ -1,6 +1,7 @@
 """The `folder` source: CLIP text search over local photos."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from segreplay.models.clip import Clip
 from segreplay.progress import progress, say
 from segreplay.sources.duplicates import sift
 from segreplay.sources.fingerprints import readable_fingerprints
-from segreplay.sources.table import URLS, Outcome, Status, removed_photos
+from segreplay.sources.removed import REMOVED_OUTCOME, Removed
+from segreplay.sources.table import URLS, Outcome, Status
 from segreplay.store import Store
 
 
@@ -23,6 +25,8 @@ def folder_paths(root: Path) -> list[Path]:
     if not paths:
         cause = "holds no photos" if root.is_dir() else "no such folder"
         raise SourceError(f"{root}: {cause}. Point source.root at a folder of photos to search.")
+    if odd := [path for path in paths if re.search("[\ud800-\udfff]", str(path))]:
+        raise SourceError(f"{str(odd[0])!a}: the name is not UTF-8. Rename it ({len(odd)} such in all).")
     return paths
 
 
@@ -80,15 +84,15 @@ def _hashed(root: Path, store: Store) -> dict[str, Photo]:
 
 
 def _judge(photos: Mapping[str, Photo], blocked: np.ndarray, store: Store) -> dict[str, Outcome]:
-    removed = removed_photos(store)
-    _, faults = readable_fingerprints([p for p in photos.values() if p.sha256 not in removed], store)
+    removed = Removed(store)
+    prints, faults = readable_fingerprints([p for p in photos.values() if p.sha256 not in removed], store)
     if faults:
         say(f"Left out {len(faults)} unreadable file(s), such as {min(faults.values())}")
     outcomes = {}
     for url, photo in photos.items():
-        if photo.sha256 in removed:
-            outcomes[url] = Outcome(Status.REMOVED, "pruned for good")
-        elif photo.sha256 in faults:
+        if photo.sha256 in faults:
             outcomes[url] = Outcome(Status.NOT_AN_IMAGE, "does not decode")
+        elif photo.sha256 in removed or removed.has_copy(prints[photo.sha256]):
+            outcomes[url] = REMOVED_OUTCOME
     sifted, _ = sift({url: photo for url, photo in photos.items() if url not in outcomes}, blocked, store)
     return outcomes | sifted

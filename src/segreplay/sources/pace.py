@@ -1,11 +1,15 @@
 """Keeping to a host's pace, and to the waits that it asks for."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from email.utils import mktime_tz, parsedate_tz
+
+from filelock import FileLock, Timeout
 
 from segreplay.errors import SourceError
 from segreplay.progress import say
+from segreplay.store import Store
 
 MAX_WAIT = 3600
 
@@ -48,5 +52,23 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     value = headers.get("Retry-After", "").strip()
     if value.isdecimal():
         return float(value)
-    date = parsedate_tz(value)
-    return max(0, mktime_tz(date) - time.time()) if date else None
+    try:
+        date = parsedate_tz(value)
+        return max(0, mktime_tz(date) - time.time()) if date else None
+    except (ValueError, OverflowError):
+        return None
+
+
+@contextmanager
+def own_turn(store: Store, work: str) -> Iterator[None]:
+    """Runs that share a store take turns: together they would pass a service's pace, and repeat requests."""
+    lock = FileLock(store.root / "locks" / work)
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        say(f"Waiting for another run on this store to finish its {work.replace('-', ' ')}.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from segreplay.captions.wordnet import nouns
+from segreplay.captions.tagger import nouns
 from segreplay.files import text_hash
 from segreplay.params.source import SourceParams
 from segreplay.sources.api import PAGE_SIZE, Hit, Page, RejectedError, SearchService
-from segreplay.sources.table import SEARCHES
+from segreplay.sources.table import SEARCHES, Outcome, Status
 from segreplay.store import Store
 
 MAX_QUERY = 280  # characters; Commons refuses more than 300, with its file type filter
@@ -26,7 +26,7 @@ _FILLER = re.compile(
 class Found(NamedTuple):
     asked: str
     hits: list[Hit]  # best first, with those whose licence is not allowed
-    reason: str | None  # why there are none
+    why_none: Outcome = Outcome(Status.NO_RESULTS, "no match, even for a shorter query")
 
 
 def plain_words(text: str) -> str:
@@ -38,10 +38,15 @@ def wordings(query: str, class_name: str) -> Iterator[str]:
     """Ever shorter forms of a query, some perhaps empty or equal."""
     yield plain_words(query)
     yield plain_words(_FILLER.sub("", plain_words(query)))
-    things = [noun for noun in nouns(query) if not _FILLER.fullmatch(noun)]
-    yield plain_words(" ".join(things))
-    yield plain_words(" ".join(things[:2]))
+    things = _FILLER.sub("", plain_words(" ".join(nouns(query)))).split()
+    yield " ".join(things)
+    yield " ".join(things[:2])
     yield plain_words(class_name)
+
+
+def read_page(record: bytes) -> Page:
+    hits, following = json.loads(record)
+    return Page([Hit(*hit) for hit in hits], following)
 
 
 class Searcher:
@@ -55,7 +60,7 @@ class Searcher:
 
     def find(self, query: str, wanted: int, class_name: str) -> Found:
         """The results of the longest wording that has any under an allowed licence."""
-        found = Found("", [], "no words to search for")
+        found = Found("", [], Outcome(Status.REFUSED_QUERY, "no words to search for"))
         tried = {""}
         for shortened, words in enumerate(wordings(query, class_name)):
             if words in tried:
@@ -65,16 +70,14 @@ class Searcher:
             # or they would all bring the same few photos.
             start = self._handed_out[words] if shortened else 0
             try:
-                hits = self._take(islice(self._hits(words), start, None), wanted)
+                latest = Found(words, self._take(islice(self._hits(words), start, None), wanted))
             except RejectedError as error:
-                hits, reason = [], str(error)
-            else:
-                reason = "no match, even for a shorter query"
-            self._handed_out[words] = max(self._handed_out[words], start + len(hits))
-            if any(hit.family in self._source.licences for hit in hits):
-                return Found(words, hits, None)
+                latest = Found(words, [], Outcome(Status.REFUSED_QUERY, str(error)))
+            self._handed_out[words] = max(self._handed_out[words], start + len(latest.hits))
+            if any(hit.family in self._source.licences for hit in latest.hits):
+                return latest
             if not found.hits:
-                found = Found(words, hits, None if hits else reason)
+                found = latest
         return found
 
     def _take(self, hits: Iterator[Hit], wanted: int) -> list[Hit]:
@@ -102,8 +105,7 @@ class Searcher:
     def _page(self, words: str, position: dict[str, Any]) -> Page:
         key = self._key(words, position)
         if stored := self._store.get(self._space, [key]):
-            hits, following = json.loads(stored[key])
-            return Page([Hit(*hit) for hit in hits], following)
+            return read_page(stored[key])
         page = self._service.page(words, position)
         self._store.put(self._space, {key: json.dumps(page).encode()})
         return page

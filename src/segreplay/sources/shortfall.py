@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from segreplay.sources.table import RETRYABLE, Status
+from segreplay.sources.table import FAILURES, Status
 
 FEW = 20
 
@@ -31,13 +31,13 @@ def shortfalls(
         if 2 * len(usable) >= wanted and 2 * len(set(usable)) >= min(2 * FEW, wanted):
             continue
         lost = [row for row in results if row["status"] != Status.OK]
-        unmatched = wanted - sum(row["status"] != Status.NO_RESULTS for row in results)
+        unmatched = wanted - sum(bool(row["url"]) for row in results)
         causes = [tally(lost)] if lost else []
         if unmatched > 0:
             causes.append(f"the source had {unmatched:,} fewer matches than asked")
         if repeats := len(usable) - len(set(usable)):
             causes.append(f"{repeats:,} were found by more than one query")
-        retry = any(row["status"] in RETRYABLE for row in lost)
+        retry = any(row["status"] in FAILURES for row in lost)
         remedy = "Crawl again later to retry the failures" if retry else "Try more queries or a larger source"
         lines.append(
             f"Few images for {name}: {len(set(usable)):,} of {wanted:,} asked ({'; '.join(causes)}). {remedy}."

@@ -1,23 +1,19 @@
 """The crawl table: a row for each query and candidate, with one status that says what became of it."""
 
-import csv
 from collections.abc import Sequence
 from enum import StrEnum
-from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from segreplay.files import atomic_path
 from segreplay.images import Photo
 from segreplay.params.source import SourceParams
 from segreplay.store import Store
 
-# Spaces of the store.
-DOWNLOADS = "downloads"  # files, by hash
-REMOVED = "removed"  # the hashes of photos that were pruned for good
-URLS = "urls-{source}"  # JSON with at least `sha256`, by URL or path
-SEARCHES = "searches-{source}"  # pages of results
+# Spaces of the store, each with the version of its format.
+DOWNLOADS = "downloads-1"  # files, by hash
+URLS = "urls-{source}-1"  # JSON with at least `sha256`, by URL or path
+SEARCHES = "searches-{source}-1"  # pages of results
 
 
 class Status(StrEnum):
@@ -36,9 +32,11 @@ class Status(StrEnum):
     TIMEOUT = "timeout"
     UNAVAILABLE = "unavailable"
     NO_RESULTS = "no_results"
+    REFUSED_QUERY = "refused_query"
 
 
-RETRYABLE = (Status.TIMEOUT, Status.UNAVAILABLE)
+RETRYABLE = (Status.TIMEOUT, Status.UNAVAILABLE)  # tried again within a crawl
+FAILURES = (*RETRYABLE, Status.HTTP_ERROR)  # tried again by the next crawl
 
 
 class Outcome(NamedTuple):
@@ -66,8 +64,8 @@ CRAWL = pa.schema(
 )
 
 
-def removed_photos(store: Store) -> set[str]:
-    return {key for (key,) in store.execute("SELECT key FROM records WHERE space = ?", [(REMOVED,)])}
+def all_records(store: Store, space: str) -> dict[str, bytes]:
+    return dict(store.execute("SELECT key, value FROM records WHERE space = ?", [(space,)]))
 
 
 def candidate_photos(
@@ -84,23 +82,3 @@ def candidate_photos(
 
         restore(missing, source, store)
     return photos
-
-
-def candidate_photo(url: str, sha256: str, source: SourceParams, store: Store) -> Photo:
-    return candidate_photos([url], [sha256], source, store)[0]
-
-
-def write_attribution(path: Path, rows: pa.Table) -> None:
-    """A CSV line of credit for each distinct photo among the rows."""
-    known = ("url", "title", "page", "author", "licence", "sha256")
-    columns = [name for name in known if name in rows.column_names]
-    photos = {row["sha256"]: row for row in rows.select(columns).to_pylist() if row["sha256"]}
-    with atomic_path(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-        writer.writerow(columns)
-        writer.writerows([_as_text(row[name] or "") for name in columns] for row in photos.values())
-
-
-def _as_text(cell: str) -> str:
-    # A spreadsheet runs a cell that starts with one of these as a formula, even in quotes.
-    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,6 +1,7 @@
 """A crawl of Flickr or Wikimedia Commons: search, download, then sift out the copies."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,15 @@ import numpy as np
 from segreplay.images import Photo
 from segreplay.params.source import SourceParams
 from segreplay.progress import progress, say
-from segreplay.sources.api import Hit, SearchService
+from segreplay.sources.api import PAGE_SIZE, Hit, SearchService
+from segreplay.sources.attribution import FLICKR_NOTICE
 from segreplay.sources.download import download, outage
 from segreplay.sources.duplicates import sift
 from segreplay.sources.estimate import estimate
 from segreplay.sources.flickr import Flickr
+from segreplay.sources.pace import own_turn
 from segreplay.sources.search import Found, Searcher
-from segreplay.sources.table import DOWNLOADS, RETRYABLE, Outcome, Status
+from segreplay.sources.table import DOWNLOADS, FAILURES, Outcome, Status
 from segreplay.sources.wikimedia import Wikimedia
 from segreplay.store import Store
 
@@ -26,14 +29,19 @@ def crawl_web(
     store: Store,
     wanted_by: Mapping[str, Sequence[str]],
 ) -> list[dict[str, Any]]:
-    results = _search(queries, source, store, wanted_by)
+    if source.name == "flickr":
+        say(FLICKR_NOTICE)
+    with own_turn(store, f"{source.name}-searches"):
+        results = _search(queries, source, store, wanted_by)
     hits = {hit.url: hit for found in results.values() for hit in found.hits}
     outcomes = download((url for url, hit in hits.items() if hit.family in source.licences), source, store)
-    failed = [url for url, outcome in outcomes.items() if outcome.status in RETRYABLE]
+    failed = [url for url, outcome in outcomes.items() if outcome.status in FAILURES]
     if 2 * len(failed) > len(outcomes):
         raise outage(failed[0], outcomes[failed[0]])
     photos = {
-        url: Photo(store.path(DOWNLOADS, sha256), sha256) for url, (_, _, sha256) in outcomes.items() if sha256
+        url: Photo(store.path(DOWNLOADS, sha256), sha256)
+        for url, (_, _, sha256) in outcomes.items()
+        if sha256
     }
     sifted, stand_ins = sift(photos, blocked, store)
     outcomes |= sifted
@@ -49,14 +57,15 @@ def _search(
     service: SearchService = Flickr(source) if source.name == "flickr" else Wikimedia(source)
     searcher = Searcher(service, source, store)
     if new := [wanted for query, wanted in queries.items() if not searcher.is_stored(query)]:
-        say(f"Crawling {source.name} for {len(new):,} new queries: about {estimate(new, source.service)}.")
+        cost = estimate(sum(ceil(wanted / PAGE_SIZE) for wanted in new), sum(new), source.service)
+        say(f"Crawling {source.name} for {len(new):,} new queries will take about {cost}.")
     # A query that several classes share falls back on the earliest, which is learned before it is replayed.
     class_of = {query: name for name in reversed(list(wanted_by)) for query in wanted_by[name]}
     results: dict[str, Found] = {}
     first: dict[str, Hit] = {}
     for query, wanted in progress(queries.items(), "searching"):
         found = searcher.find(query, wanted, class_of.get(query, ""))
-        # Commons may give one file under URLs that differ only in tracking parameters.
+        # A photo's URL may differ from reply to reply, in its host or its tracking parameters.
         results[query] = found._replace(hits=[first.setdefault(hit.id, hit) for hit in found.hits])
     return results
 
@@ -67,7 +76,7 @@ def _rows(
     """A row for each URL of the query. A duplicate's is followed by that of the photo kept in its place."""
     search = {"query": query, "asked": found.asked}
     if not found.hits:
-        yield search | {"rank": 0, "url": "", "status": Status.NO_RESULTS, "reason": found.reason}
+        yield search | {"rank": 0, "url": ""} | found.why_none._asdict()
     listed = set()
     for rank, result in enumerate(found.hits):
         for hit in (result, kept[result.url]):

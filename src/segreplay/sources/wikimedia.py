@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from segreplay.params.source import SourceParams
-from segreplay.sources.api import PAGE_SIZE, Api, Hit, Page, RejectedError, TransientError
+from segreplay.sources.api import PAGE_SIZE, Api, Hit, Page, RejectedError, TransientError, web_text
 from segreplay.sources.pace import retry_after
 
 _REQUEST = {
@@ -69,7 +69,7 @@ def _hit(file: dict[str, Any]) -> Hit | None:
     return Hit(
         id=str(file["pageid"]),
         url=str(info["thumburl"]),
-        title=file["title"].removeprefix("File:"),
+        title=web_text(file["title"].removeprefix("File:")),
         page=str(info["descriptionurl"]),
         author=notes.get("Artist") or "unknown",
         licence=shown or slug or "unknown",
@@ -78,4 +78,4 @@ def _hit(file: dict[str, Any]) -> Hit | None:
 
 
 def _plain(markup: object) -> str:
-    return " ".join(html.unescape(re.sub(r"<[^<>]*>", "", str(markup))).split())
+    return web_text(" ".join(html.unescape(re.sub(r"<[^<>]*>", "", str(markup))).split()))
