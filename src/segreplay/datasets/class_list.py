@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from segreplay.datasets.classes import BACKGROUND, ClassInfo, class_info, name_key, voc_classes
 from segreplay.datasets.palette import palette
 from segreplay.datasets.sheets import read_lines, read_sheet
@@ -20,7 +22,8 @@ MAX_CLASSES = 10_000
 EXPORT_LISTS = ("labelmap.txt", "class_names.txt", "labels.txt")
 OWN_LISTS = ("classes.csv", "classes.txt")
 
-_SPECIAL = {"background": 0, "ignore": IGNORE, "ignored": IGNORE, "void": IGNORE}
+_SPECIAL = {"background": 0, "bg": 0, "ignore": IGNORE, "ignored": IGNORE, "void": IGNORE}
+_NUMBERED = (r"(?P<id>-1|\d+)[\s,;:=]+(?P<name>.+)", r"(?P<name>.+?) *[\t,;:=]\s*(?P<id>-1|\d+)")
 _COLUMNS = {
     "name": ("name", "class", "class name", "label"),
     "synonyms": ("synonyms", "synonym"),
@@ -44,10 +47,11 @@ class Legend:
 
     values: dict[int, int]
     colours: dict[int, int]
+    has_own_colours: bool
 
     @cached_property
     def key(self) -> str:
-        return text_hash(self.values, self.colours)
+        return text_hash(self.values, self.colours, self.has_own_colours)
 
 
 def find_labels(folder: Path, names: Sequence[str]) -> list[Label] | None:
@@ -59,12 +63,13 @@ def find_labels(folder: Path, names: Sequence[str]) -> list[Label] | None:
 def read_labels(path: Path) -> list[Label]:
     if path.suffix.lower() == ".csv":
         labels = [_from_row(f"{path}, row {n}", row) for n, row in read_sheet(path, _COLUMNS, ("name",))]
+    elif path.name.lower() == "labelmap.txt":
+        labels = [_from_label_map(f"{path}, row {number}", line) for number, line in read_lines(path)]
     else:
-        parse = _from_label_map if path.name.lower() == "labelmap.txt" else _from_name
-        labels = [parse(f"{path}, row {number}", line) for number, line in read_lines(path)]
+        labels = _from_names({f"{path}, row {number}": line for number, line in read_lines(path)})
     if not labels:
         raise DatasetError(f"{path}: lists no class. Give each class a row.")
-    _refuse_repeats(labels, "name", [name_key(label.info.name) for label in labels])
+    _refuse_repeats("name", [(label, name_key(label.info.name)) for label in labels])
     return labels
 
 
@@ -95,24 +100,41 @@ def match_labels(labels: Sequence[Label], classes: Sequence[ClassInfo]) -> list[
 
 
 def make_legend(labels: Sequence[Label], classes: Sequence[ClassInfo]) -> Legend:
-    """Rows without an id are numbered in order: from 0 if the background is listed, else from 1."""
+    """Rows without an id are numbered in order, and rows without a colour have VOC's for their id."""
     # labelme gives `__ignore__` the value -1, and no place in the numbering.
     labels = [label for label in labels if label.info.name != "__ignore__" or label.value is not None]
-    targets = match_labels(labels, classes)
-    numbered = enumerate(labels, 0 if 0 in targets else 1)
-    values = [number if label.value is None else label.value for number, label in numbered]
-    usual = (palette(max(256, min(max(values, default=0), 65535) + 1)) @ [1 << 16, 1 << 8, 1]).tolist()
-    colours = [usual[v] if label.colour is None else label.colour for label, v in zip(labels, values, strict=True)]
-    _refuse_repeats(labels, "id", values)
-    _refuse_repeats(labels, "colour", colours)
+    targets = dict(zip(labels, match_labels(labels, classes), strict=True))
+    numbered = enumerate(labels, int(starts_at_one(labels)))
+    values = [(label, number if label.value is None else label.value) for number, label in numbered]
+    usual = as_colours(palette(max([255, *(value for _, value in values)]) + 1)).tolist()
+    colours = [(row, usual[n] if row.colour is None else row.colour) for row, n in values if n >= 0]
+    _refuse_repeats("id", values)
+    _refuse_repeats("colour", colours)
     return Legend(
-        {0: 0, 255: IGNORE, 65535: IGNORE, -1: IGNORE, **dict(zip(values, targets, strict=True))},
-        {0: 0, usual[255]: IGNORE, **dict(zip(colours, targets, strict=True))},
+        {0: 0, 255: IGNORE, 65535: IGNORE, -1: IGNORE} | {value: targets[row] for row, value in values},
+        {0: 0, usual[255]: IGNORE} | {colour: targets[row] for row, colour in colours},
+        any(label.colour is not None for label in labels),
     )
 
 
-def _from_name(where: str, name: str) -> Label:
-    return Label(where, class_info(name))
+def as_colours(rgb: np.ndarray) -> np.ndarray:
+    """(N, 3) channels as (N,) 0xRRGGBB."""
+    return rgb @ [1 << 16, 1 << 8, 1]
+
+
+def starts_at_one(labels: Sequence[Label]) -> bool:
+    """Whether the list leaves 0 to a background that it does not mention."""
+    special = [_SPECIAL.get(name_key(label.info.name)) for label in labels]
+    return 0 not in special and special[:1] != [IGNORE]
+
+
+def _from_names(lines: dict[str, str]) -> list[Label]:
+    """A name to a line, or every name with its id, as in `1 cat` or `cat: 1`."""
+    for pattern in _NUMBERED:
+        rows = {where: match for where, line in lines.items() if (match := re.fullmatch(pattern, line))}
+        if len(rows) == len(lines):
+            return [_from_row(where, match.groupdict()) for where, match in rows.items()]
+    return [_from_row(where, {"name": line}) for where, line in lines.items()]
 
 
 def _from_label_map(where: str, line: str) -> Label:
@@ -147,9 +169,9 @@ def _colour(where: str, text: str) -> int | None:
     return int.from_bytes(bytes(map(int, match.groups())))
 
 
-def _refuse_repeats(labels: Sequence[Label], what: str, keys: Sequence[object]) -> None:
+def _refuse_repeats(what: str, keyed: Sequence[tuple[Label, object]]) -> None:
     first: dict[object, Label] = {}
-    for label, key in zip(labels, keys, strict=True):
+    for label, key in keyed:
         if (other := first.setdefault(key, label)) is not label:
             raise DatasetError(
                 f"{label.where}: {label.info.name} has the same {what} as {other.info.name} above. "

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from segreplay.datasets.class_list import OWN_LISTS, Label, classes_of, find_labels, match_labels
-from segreplay.datasets.classes import ClassInfo, class_info
+from segreplay.datasets.classes import ClassInfo, class_info, name_key
 from segreplay.datasets.faults import Faults
 from segreplay.datasets.folder import Folder
-from segreplay.datasets.listing import Entry, Listing, Split
+from segreplay.datasets.listing import Entry, Listing, Split, joined
 from segreplay.datasets.masks import Mask
 from segreplay.datasets.runs import Runs
 from segreplay.datasets.sheets import read_text
@@ -22,7 +22,15 @@ from segreplay.files import text_hash
 from segreplay.images import MAX_PIXELS
 
 MAX_JSON_BYTES = 1_000_000_000
-_PATTERNS = ("instances*.json", "*coco*.json", "annotations*.json", "train*.json", "val*.json", "result.json")
+_PATTERNS = (
+    "instances*.json",
+    "*coco*.json",
+    "annotations*.json",
+    "train*.json",
+    "val*.json",
+    "result.json",
+    "labels.json",
+)
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
@@ -53,7 +61,7 @@ class CocoMask:
                 labels[rle.decode(encoded).view(bool)] = class_id
         except _MALFORMED as error:
             raise DatasetError(
-                f"{self.path}: {self.image['file_name']} cannot be drawn ({error}). Export it again with masks."
+                f"{self.path}: {self.image['file_name']} cannot be drawn ({error}). Export it again."
             ) from None
         return Mask(width, height, Runs.of(labels))
 
@@ -73,7 +81,7 @@ def read_coco(root: Path, faults: Faults) -> Listing | None:
     }
     if len(splits) < len(files):
         raise DatasetError(f"{root}: several of {', '.join(map(str, files))} are the same split. Keep one.")
-    return Listing(root, classes, photos, splits, lambda: [entry for read in splits.values() for entry in read()])
+    return Listing(root, classes, photos, splits, partial(joined, splits.values()))
 
 
 def _split_name(path: Path, root: Path) -> str:
@@ -87,6 +95,14 @@ def _load(path: Path) -> tuple[dict[str, Any], list[Label]]:
     try:
         document = json.loads(read_text(path, MAX_JSON_BYTES))
         categories = sorted(document["categories"], key=lambda category: category["id"])
+        # Roboflow lists the project itself as a category, the parent of the real ones.
+        parents = {row.get("supercategory") for row in categories if row.get("supercategory") != row["name"]}
+        used = {row["category_id"] for row in document["annotations"]}
+        categories = [row for row in categories if row["id"] in used or row["name"] not in parents]
+        if len({row["id"] for row in categories}) < len(categories):
+            raise DatasetError(f"{path}: several categories have the same id. Give each its own.")
+        if not all(name_key(row["name"]) for row in categories):
+            raise DatasetError(f"{path}: a category has no name. Give it one.")
         return document, [Label(str(path), class_info(row["name"]), row["id"]) for row in categories]
     except _MALFORMED as error:
         raise _not_coco(path, error) from None
@@ -119,9 +135,8 @@ def _entries(
                 )
         for image_id, image in images.items():
             name = image["file_name"]
-            places = (f"{split}/images/{name}", f"images/{split}/{name}", name)
-            own = photos.find(f"{split}/{name}") or next(filter(None, map(photos.find, places)), None)
-            if own:
+            places = (f"{split}/{name}", f"{split}/images/{name}", f"images/{name}", name)
+            if own := next(filter(None, map(photos.find, places)), None):
                 entries.append(Entry(photos.name(own), own, CocoMask(path, image, shapes[image_id], legend)))
             else:
                 faults.add(f"{path}: no photo {name} in {photos.root}. Add it, or remove its entry.")
@@ -135,11 +150,13 @@ def _encoded(shape: Any, width: int, height: int) -> dict[str, Any]:
     from pycocotools import mask as rle
 
     if not shape:
-        raise ValueError("an object has a box but no segmentation")
+        raise ValueError("an object has a box but no polygon or mask")
     if isinstance(shape, dict):
         if list(shape["size"]) != [height, width]:
             raise ValueError(f"an object's size is {shape['size']}, not {[height, width]}")
         if isinstance(shape["counts"], str):
+            if rle.encode(rle.decode(shape))["counts"].decode() != shape["counts"]:
+                raise ValueError("an object's runs do not add up to the size of the photo")
             return shape
         if sum(shape["counts"]) != width * height:
             raise ValueError("an object's runs do not add up to the size of the photo")

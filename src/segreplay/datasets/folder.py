@@ -57,9 +57,13 @@ def subfolder(root: Path, *names: str) -> Path | None:
 
 
 def subfolders(root: Path) -> list[Path]:
-    return sorted(path for path in root.iterdir() if path.is_dir() and not path.name.startswith((".", "__MACOSX")))
+    return sorted(
+        path for path in root.iterdir() if path.is_dir() and not path.name.startswith((".", "__MACOSX"))
+    )
 
 
 def _parts(name: str) -> tuple[str, ...]:
     # macOS stores accents apart from their letters; lists have them joined.
-    return tuple(part for part in unicodedata.normalize("NFC", name).casefold().split("/") if part not in ("", "."))
+    return tuple(
+        part for part in unicodedata.normalize("NFC", name).casefold().split("/") if part not in ("", ".")
+    )

@@ -1,7 +1,6 @@
 """From a user's folders to the data of each step. Every file is checked here, before any model loads."""
 
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +27,9 @@ class Prepared(NamedTuple):
     counts: dict[str, Any]
 
 
-def prepare(dataset: DatasetParams, scenario: ScenarioParams, supervision: Supervision, store: Store) -> Prepared:
+def prepare(
+    dataset: DatasetParams, scenario: ScenarioParams, supervision: Supervision, store: Store
+) -> Prepared:
     """`supervision` is that of the steps after 0, which always has masks."""
     data = read_dataset(dataset, store)
     plan = Scenario.of(scenario, data.classes)
@@ -46,14 +47,6 @@ def prepare(dataset: DatasetParams, scenario: ScenarioParams, supervision: Super
     return Prepared(steps, validation, counts)
 
 
-def base_step(root: Path, class_names: Sequence[str] | None, store: Store) -> StepData:
-    """Step 0 over those classes, or over all. The pixels of any other class are background."""
-    data = read_dataset(_usual(root), store)
-    names = tuple(class_names or ())
-    scenario = ScenarioParams(name="base", protocol="overlapped", order=names, base=len(names) or "all", steps={})
-    return _step(Scenario.of(scenario, data.classes), 0, data, "masks")
-
-
 def tagged_step(folder: Path, known: tuple[ClassInfo, ...], new: ClassInfo, number: int) -> StepData:
     """A step whose photos all show `new`. `known` are the model's classes, background first."""
     photos = Folder.of_photos(folder)
@@ -65,9 +58,12 @@ def tagged_step(folder: Path, known: tuple[ClassInfo, ...], new: ClassInfo, numb
     return StepData(number, (*known, new), len(known), "tags", "overlapped", examples)
 
 
-def validation_set(root: Path, classes: tuple[ClassInfo, ...], store: Store, split: str | None = None) -> StepData:
+def validation_set(
+    root: Path, classes: tuple[ClassInfo, ...], store: Store, split: str | None = None
+) -> StepData:
     """The dataset's validation split in a model's channels, matched by name. Other classes are ignored."""
-    data = read_dataset(_usual(root, split), store, validation_only=True)
+    usual = DatasetParams(root=root, train_split=None, val_split=split, val_fraction=0.2, synonyms=True)
+    data = read_dataset(usual, store, validation_only=True)
     channels = {name_key(info.name): channel for channel, info in enumerate(classes)}
     table = np.array([0, *(channels.get(name_key(info.name), IGNORE) for info in data.classes[1:]), IGNORE])
     if table.max() == 0:
@@ -79,10 +75,6 @@ def validation_set(root: Path, classes: tuple[ClassInfo, ...], store: Store, spl
     return _scorable(StepData(0, classes, 1, "masks", "overlapped", examples), data)
 
 
-def _usual(root: Path, val_split: str | None = None) -> DatasetParams:
-    return DatasetParams(root=root, train_split=None, val_split=val_split, val_fraction=0.2, synonyms=True)
-
-
 def _step(plan: Scenario, number: int, data: Dataset, supervision: Supervision) -> StepData:
     step = plan.step(number, data.training, supervision)
     if supervision == "names":
@@ -90,8 +82,10 @@ def _step(plan: Scenario, number: int, data: Dataset, supervision: Supervision) 
     seen = Counter(channel for example in step.examples for channel in example.classes)
     absent = ", ".join(info.name for c, info in enumerate(step.classes) if c >= step.n_old and not seen[c])
     if not step.examples:
-        alone = "" if plan.protocol == "overlapped" else f" without a later class, as {plan.protocol} requires"
-        remedy = "Masks read 255 as void, unless the class list has it as an id. " * (supervision == "masks")
+        alone = (
+            "" if plan.protocol == "overlapped" else f" without a later class, as {plan.protocol} requires"
+        )
+        remedy = "Masks read 255 as void, unless the class list has it as an id. " if number == 0 else ""
         raise DatasetError(
             f"{data.root}: step {number} has no images: no training image with {supervision} shows "
             f"{absent or 'a class'}{alone}. {remedy}Add such images, or change the classes of the step."
@@ -103,5 +97,7 @@ def _step(plan: Scenario, number: int, data: Dataset, supervision: Supervision) 
 
 def _scorable(validation: StepData, data: Dataset) -> StepData:
     if not validation.examples:
-        raise DatasetError(f"{data.root}: has no images to validate on. Add some with masks, in a split named val.")
+        raise DatasetError(
+            f"{data.root}: has no images to validate on. Add some with masks, in a split named val."
+        )
     return validation

@@ -62,7 +62,10 @@ def scan(entries: Sequence[Entry], store: Store | None, faults: Faults) -> list[
         if entry.mask and mask:
             size, packed = _SIZE.unpack_from(mask), mask[_SIZE.size :]
             drawn = frozenset(value for value in np.unique(Runs.unpack(packed).values).tolist() if value > 0)
-            upright, stored = size == (width, height), size == ((height, width) if orientation > 4 else (width, height))
+            upright, stored = (
+                size == (width, height),
+                size == ((height, width) if orientation > 4 else (width, height)),
+            )
             if not upright and not stored:
                 faults.add(
                     f"{entry.mask.path}: the mask is {size[0]}x{size[1]}, but {entry.photo} is "
@@ -101,7 +104,9 @@ def _photo_job(path: Path) -> _Job:
         read_photo(path, at_least=1)  # finds a truncated file now, not in the middle of training
         with open_image(path) as image:
             orientation = image.getexif().get(ExifTags.Base.Orientation)
-        return json.dumps([file_hash(path), *photo_size(path), orientation if orientation in range(1, 9) else 1]).encode()
+        return json.dumps(
+            [file_hash(path), *photo_size(path), orientation if orientation in range(1, 9) else 1]
+        ).encode()
 
     return _Job(path, "", read)
 
@@ -141,7 +146,9 @@ def _key(job: _Job, faults: Faults) -> str | None:
         faults.add(f"{job.path}: {error.strerror}. Restore the file.")
         return None
     if stat.st_size > MAX_FILE_BYTES:
-        faults.add(f"{job.path}: {stat.st_size:,} bytes is over the limit of {MAX_FILE_BYTES:,}. Scale it down.")
+        faults.add(
+            f"{job.path}: {stat.st_size:,} bytes is over the limit of {MAX_FILE_BYTES:,}. Scale it down."
+        )
         return None
     # The change time moves even when a copy or an unpacked archive keeps the old modification time.
     return text_hash(str(job.path.absolute()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, job.key)

@@ -29,8 +29,8 @@ class Scenario:
         sizes = params.sizes(len(classes) - 1)
         if sum(sizes) >= len(classes):
             raise ParamsError(
-                f"scenario {params.name} learns {sum(sizes)} classes, but the dataset has {len(classes) - 1}. "
-                "Lower scenario.base or the sizes in scenario.steps, or pick another preset."
+                f"scenario {params.name} learns {sum(sizes)} classes, but the dataset has "
+                f"{len(classes) - 1}. Lower scenario.base or the steps' sizes, or pick another preset."
             )
         ends = tuple(1 + total for total in accumulate(sizes))
         return cls(classes, (0, *_order(params.order, classes)), ends, params.protocol)
@@ -57,7 +57,9 @@ class Scenario:
         table = self._table(1, self.ends[-1], IGNORE)
         table[0] = IGNORE if self.protocol == "sequential_masked" else 0
         examples = tuple(example_of(record, table) for record in records)
-        return StepData(len(self.ends) - 1, self._channels(self.ends[-1]), 1, "masks", self.protocol, examples)
+        return StepData(
+            len(self.ends) - 1, self._channels(self.ends[-1]), 1, "masks", self.protocol, examples
+        )
 
     def _channels(self, end: int) -> tuple[ClassInfo, ...]:
         return tuple(self.classes[class_id] for class_id in self.order[:end])

@@ -59,7 +59,7 @@ def read_sheet(
             if any(cells[len(header) :]) or any("\n" in cell for cell in _known(header, cells, columns)):
                 raise DatasetError(
                     f"{path}, row {rows.line_num}: the cells do not match the header. "
-                    "Separate several values in one cell with |, and close every quote."
+                    "Put quotes round a cell that holds the separator, and close every quote."
                 )
             named = dict(zip(header, cells, strict=False))
             yield rows.line_num, {column: named.get(column, "") for column in columns if column in header}

@@ -25,7 +25,9 @@ def read_tags(listing: Listing, faults: Faults) -> list[Entry]:
     tags: dict[tuple[str, Path], set[int]] = defaultdict(set)
 
     def classes_in(cell: str) -> set[int]:
-        names = [cell] if name_key(cell) in ids else [name for name in re.split("[|;,]", cell) if name.strip()]
+        names = (
+            [cell] if name_key(cell) in ids else [name for name in re.split("[|;,]", cell) if name.strip()]
+        )
         for name in names:
             if name_key(name) not in ids:
                 raise DatasetError(

@@ -5,12 +5,13 @@ from pathlib import Path
 VOC = Path("VOCdevkit/VOC2012")
 SBD = Path("benchmark_RELEASE/dataset")
 LISTS = Path("ImageSets/Segmentation")
+_MASKS = ("SegmentationClass", "SegmentationClassAug")
 
 
 def find_voc(root: Path) -> Path | None:
     """The folder in the VOC layout: `root`, or the one that VOC's archive unpacks to under it."""
     homes = (root, root / VOC.name, root / VOC)
-    return next((h for h in homes if (h / "JPEGImages").is_dir() or (h / "SegmentationClass").is_dir()), None)
+    return next((home for home in homes if any((home / name).is_dir() for name in _MASKS)), None)
 
 
 def find_sbd(home: Path) -> Path | None:
@@ -28,10 +29,11 @@ def is_augmented(home: Path) -> bool:
 
 def mask_folders(home: Path) -> list[Path]:
     """In order of preference: VOC's own masks mark object borders as void, and SBD's do not."""
-    folders = [home / "SegmentationClass", home / "SegmentationClassAug"]
-    if sbd := find_sbd(home):
-        folders.append(sbd / "cls")
-    return [folder for folder in folders if folder.is_dir()]
+    return _folders(home, _MASKS, "cls")
+
+
+def photo_folders(home: Path) -> list[Path]:
+    return _folders(home, ("JPEGImages",), "img")
 
 
 def split_lists(home: Path) -> dict[str, Path]:
@@ -44,3 +46,10 @@ def augmented_lists(home: Path) -> list[Path]:
     sbd = find_sbd(home)
     lists = [home / LISTS / "train.txt", sbd / "train.txt", sbd / "val.txt"] if sbd else []
     return lists if all(path.is_file() for path in lists) else []
+
+
+def _folders(home: Path, in_voc: tuple[str, ...], in_sbd: str) -> list[Path]:
+    folders = [home / name for name in in_voc]
+    if sbd := find_sbd(home):
+        folders.append(sbd / in_sbd)
+    return [folder for folder in folders if folder.is_dir()]

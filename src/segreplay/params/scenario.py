@@ -1,6 +1,6 @@
 from typing import Any, Literal, Self
 
-from pydantic import PositiveInt, field_validator, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from segreplay.params.base import Section
 
@@ -13,7 +13,7 @@ class StepParams(Section):
 
 
 class ScenarioParams(Section):
-    name: str
+    name: str = Field(pattern=r"^\w[\w.+-]*$")  # it names a folder
     protocol: Protocol
     order: Literal["dataset", "reversed"] | tuple[str, ...]
     base: PositiveInt | Literal["all"]
