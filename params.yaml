@@ -16,8 +16,9 @@ scenario:
   order: dataset  # dataset, reversed, or a list of the class names to learn first
   base: 3  # how many classes step 0 learns, or all
   steps:  # each later step, and how many classes it adds
-    step1: {after: step0, classes: 2}
+    step1: {after: step0, classes: 1}
     step2: {after: step1, classes: 1}
+    step3: {after: step2, classes: 1}
 
 supervision: tags  # what the steps after 0 get: tags, masks, or names (class names alone)
 
@@ -141,8 +142,9 @@ presets:
     order: dataset
     base: 3
     steps:
-      step1: {after: step0, classes: 2}
+      step1: {after: step0, classes: 1}
       step2: {after: step1, classes: 1}
+      step3: {after: step2, classes: 1}
   joint:
     name: joint
     protocol: overlapped
