@@ -27,7 +27,7 @@ def main(settings: Settings) -> None:
     for key, path in inputs.items():
         LINKS[key].unlink(missing_ok=True)
         if path is None:
-            LINKS[key].touch()
+            LINKS[key].write_text("not used\n")
         else:
             LINKS[key].symlink_to(_target(key, path))
     check_source(linked_source(settings.source))

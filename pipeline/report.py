@@ -1,5 +1,7 @@
 """Condenses the scores and selections into the run's record, metrics, plots and page."""
 
+from itertools import accumulate
+
 from pipeline.links import linked_source
 from segreplay import layout
 from segreplay.evaluation.page import write_page
@@ -16,10 +18,13 @@ from segreplay.tables import read_table
 
 def main(settings: Settings) -> None:
     name, numbers = settings.scenario.name, range(len(settings.scenario.steps) + 1)
-    scored = {number: layout.scores(name, number) for number in numbers}
+    files = {number: layout.scores(name, number) for number in numbers}
+    scores = {number: read_scores(path) for number, path in files.items() if path.stat().st_size}
+    sizes = settings.scenario.sizes(len(scores[0].classes) - 1)
     run = record_run(
-        {number: read_scores(path) for number, path in scored.items() if path.stat().st_size},
+        scores,
         {number: read_table(layout.step_file(layout.SELECTION, number), SELECTION) for number in numbers[1:]},
+        known=[1 + total for total in accumulate(sizes)],
         budget=settings.replay_budget,
         settings=settings.sections(key for key in Settings.model_fields if key != "run"),
         source=linked_source(settings.source),
