@@ -124,7 +124,8 @@ train:
   frozen:
     base_iterations: 1000   # at step 0
     iterations: 300         # at each later step
-    batch: 32               # photos, of which 8 x 8 patches each
+    batch: 32               # photos
+    grid: 8                 # of each, grid x grid patches
     rate: 0.002
     weight_decay: 0.05
   guided:

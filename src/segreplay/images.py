@@ -56,7 +56,8 @@ def read_photo(file: Path | BinaryIO, at_least: int | None = None) -> Image.Imag
 def photo_size(path: Path) -> tuple[int, int]:
     """Width and height as the user sees the photo, from its header."""
     with open_image(path) as image:
-        turned = image.getexif().get(0x0112) in (5, 6, 7, 8)
+        # Pillow reports a TIFF's size upright already.
+        turned = image.format != "TIFF" and image.getexif().get(0x0112) in (5, 6, 7, 8)
         return (image.height, image.width) if turned else image.size
 
 

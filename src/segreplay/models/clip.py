@@ -8,8 +8,8 @@ import numpy as np
 from segreplay.distributed import map_shared
 from segreplay.files import text_hash
 from segreplay.images import Photo
-from segreplay.models.pixels import centre_square, whole_photo
 from segreplay.models.photo_arrays import PhotoArrays
+from segreplay.models.pixels import centre_square, whole_photo
 from segreplay.models.precision import asked_precision
 from segreplay.progress import progress
 from segreplay.store import Store

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from segreplay.models.devices import device, precision
+from segreplay.models.devices import compute_type, device
 from segreplay.models.vit import Block, Linear, Norm, PatchEmbedding, hub_weights, scale_queries
 
 WEIGHTS = ("timm/vit_base_patch32_clip_224.openai", "open_clip_model.safetensors")
@@ -21,7 +21,7 @@ class ImageTower(nn.Module):
 
     projection: Tensor
 
-    def __init__(self, arithmetic: str) -> None:
+    def __init__(self) -> None:
         super().__init__()
         weights = hub_weights(*WEIGHTS, prefix="visual.")
         kernel = weights["conv1.weight"]
@@ -30,28 +30,24 @@ class ImageTower(nn.Module):
             weights["class_embedding"],
             weights["positional_embedding"],
             (MEAN, STD),
-            arithmetic,
         )
         self.first, self.last = Norm(weights, "ln_pre", _EPS), Norm(weights, "ln_post", _EPS)
-        self.blocks = [_block(weights, number, arithmetic, causal=False) for number in range(12)]
-        self.registered = nn.ModuleList(self.blocks)
+        self.blocks = nn.Sequential(*(_block(weights, number, causal=False) for number in range(11)))
+        self.last_block = _block(weights, 11, causal=False)
         self.register_buffer("projection", weights["proj"].clone())
 
     def forward(self, colours: Tensor) -> Tensor:
         """(B, 512) unit vectors."""
-        return self._project(self.blocks[-1](self._trunk(colours), keep=slice(1))[:, 0])
+        return self._project(self.last_block(self._trunk(colours), keep=slice(1))[:, 0])
 
     def dense(self, colours: Tensor) -> Tensor:
         """(B, patches, 512) unit vectors: the last block's values, which unlike its output stay local."""
-        last = self.blocks[-1]
+        last = self.last_block
         _, _, values = last.heads(self._trunk(colours))
         return self._project(last.project(values.transpose(1, 2).flatten(2))[:, 1:])
 
     def _trunk(self, colours: Tensor) -> Tensor:
-        tokens = self.first(self.embed(colours))
-        for block in self.blocks[:-1]:
-            tokens = block(tokens)
-        return tokens
+        return self.blocks(self.first(self.embed(colours)))
 
     def _project(self, tokens: Tensor) -> Tensor:
         return _unit(self.last(tokens), self.projection)
@@ -62,11 +58,10 @@ class TextTower(nn.Module):
     positions: Tensor
     projection: Tensor
 
-    def __init__(self, arithmetic: str) -> None:
+    def __init__(self) -> None:
         super().__init__()
         weights = hub_weights(*WEIGHTS)
-        self.kind = torch.float32 if arithmetic == "float32" else torch.bfloat16
-        self.blocks = nn.Sequential(*(_block(weights, n, arithmetic, causal=True) for n in range(12)))
+        self.blocks = nn.Sequential(*(_block(weights, n, causal=True) for n in range(12)))
         self.last = Norm(weights, "ln_final", _EPS)
         self.register_buffer("words", weights["token_embedding.weight"])
         self.register_buffer("positions", weights["positional_embedding"])
@@ -75,17 +70,17 @@ class TextTower(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         """(B, 512) unit vectors of (B, length) token ids. Each row ends with the end mark, unpadded."""
         embedded = self.words[tokens] + self.positions[: tokens.shape[1]]
-        return _unit(self.last(self.blocks(embedded.to(self.kind))[:, -1]), self.projection)
+        return _unit(self.last(self.blocks(embedded)[:, -1]), self.projection)
 
 
 @cache
 def image_tower() -> ImageTower:
-    return ImageTower(precision()).to(device())
+    return ImageTower().to(device(), compute_type())
 
 
 @cache
 def text_tower() -> TextTower:
-    return TextTower(precision()).to(device())
+    return TextTower().to(device(), compute_type())
 
 
 def tokenise(texts: Sequence[str]) -> list[Tensor]:
@@ -100,7 +95,7 @@ def _unit(tokens: Tensor, projection: Tensor) -> Tensor:
     return F.normalize(tokens.double() @ projection.double(), dim=-1).float()
 
 
-def _block(weights: dict[str, Tensor], number: int, arithmetic: str, causal: bool) -> Block:
+def _block(weights: dict[str, Tensor], number: int, causal: bool) -> Block:
     name = f"transformer.resblocks.{number}"
 
     def pair(layer: str) -> tuple[Tensor, Tensor]:
@@ -108,10 +103,10 @@ def _block(weights: dict[str, Tensor], number: int, arithmetic: str, causal: boo
 
     expand, reduce = pair("mlp.c_fc."), pair("mlp.c_proj.")
     layers = (
-        Linear(*map(scale_queries, pair("attn.in_proj_")), arithmetic),
-        Linear(*pair("attn.out_proj."), arithmetic),
-        Linear(expand[0] * _GATE, expand[1] * _GATE, arithmetic),
-        Linear(reduce[0] / _GATE, reduce[1], arithmetic),
+        Linear(*map(scale_queries, pair("attn.in_proj_"))),
+        Linear(*pair("attn.out_proj.")),
+        Linear(expand[0] * _GATE, expand[1] * _GATE),
+        Linear(reduce[0] / _GATE, reduce[1]),
     )
     norms = Norm(weights, f"{name}.ln_1", _EPS), Norm(weights, f"{name}.ln_2", _EPS)
     return Block(norms, layers, partial(F.silu, inplace=True), causal)

@@ -28,10 +28,7 @@ def precision() -> str:
         return asked
     if device().type == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
-    has = torch.cpu.get_capabilities()
-    if not has.get("avx512_bf16"):
-        return "float32"
-    return "int8" if has.get("avx512_vnni") else "bfloat16"
+    return "bfloat16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32"
 
 
 def compute_type() -> torch.dtype:

@@ -28,3 +28,11 @@ def centre_square(path: Path, side: int) -> np.ndarray:
     left, top = (photo.width - short) / 2, (photo.height - short) / 2
     box = (left, top, left + short, top + short)
     return np.array(photo.resize((side, side), Image.Resampling.BICUBIC, box))
+
+
+def resample_labels(labels: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """The label at the centre of each cell of another grid over the same photo."""
+    height, width = labels.shape
+    down = (2 * np.arange(rows) + 1) * height // (2 * rows)
+    across = (2 * np.arange(columns) + 1) * width // (2 * columns)
+    return labels[down][:, across]

@@ -4,7 +4,7 @@ import os
 
 from segreplay.errors import ParamsError
 
-PRECISIONS = ("auto", "float32", "bfloat16", "int8")
+PRECISIONS = ("auto", "float32", "bfloat16")
 
 
 def asked_precision() -> str:

@@ -1,4 +1,4 @@
-"""The transformer block that CLIP and DINOv2 share, for inference only, in float32, bfloat16 or int8.
+"""The transformer block that CLIP and DINOv2 share, for inference only.
 
 It reads the published weight files directly. The tests hold it to open_clip's and transformers' outputs.
 """
@@ -32,48 +32,25 @@ def hub_weights(repository: str, file: str, prefix: str = "") -> dict[str, Tenso
 
 
 class Linear(nn.Module):
-    """A frozen linear layer. In int8, each weight row and each token has a scale of its own."""
-
     weight: Tensor
     bias: Tensor
 
-    def __init__(self, weight: Tensor, bias: Tensor, precision: str) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
         super().__init__()
-        kind = torch.float32 if precision == "float32" else torch.bfloat16
-        self.quantised = precision == "int8"
-        self.register_buffer("bias", bias.to(kind))
-        if self.quantised:
-            self.scales = weight.abs().amax(1).clamp_min(1e-12) / 127
-            self.zeros = torch.zeros(len(weight), dtype=torch.long)
-            whole = (weight / self.scales[:, None]).round_().to(torch.int8)
-            self.packed = torch.ops.onednn.qlinear_prepack(whole, None)
-        else:
-            self.register_buffer("weight", weight.to(kind))
+        self.register_buffer("weight", weight)
+        self.register_buffer("bias", bias)
 
     def forward(self, x: Tensor) -> Tensor:
-        if not self.quantised:
-            return F.linear(x, self.weight, self.bias)
-        # 126 leaves room for bfloat16's rounding of the quotient, which must not pass 127.
-        step = x.abs().amax(-1, keepdim=True).clamp_min_(1e-6).div_(126)
-        whole = (x / step).round_().to(torch.int8)
-        product = torch.ops.onednn.qlinear_pointwise(
-            whole, 1.0, 0, self.packed, self.scales, self.zeros, None, 1.0, 0, torch.bfloat16, "none", [], ""
-        )
-        return torch.addcmul(self.bias, product, step, out=product)
+        return F.linear(x, self.weight, self.bias)
 
 
-class Norm(nn.Module):
-    weight: Tensor
-    bias: Tensor
-
+class Norm(Linear):
     def __init__(self, weights: dict[str, Tensor], name: str, eps: float) -> None:
-        super().__init__()
-        self.register_buffer("weight", weights[f"{name}.weight"].clone())
-        self.register_buffer("bias", weights[f"{name}.bias"].clone())
+        super().__init__(weights[f"{name}.weight"], weights[f"{name}.bias"])
         self.eps = eps
 
     def forward(self, x: Tensor) -> Tensor:
-        return F.layer_norm(x, self.weight.shape, self.weight.to(x.dtype), self.bias.to(x.dtype), self.eps)
+        return F.layer_norm(x, self.weight.shape, self.weight, self.bias, self.eps)
 
 
 class Block(nn.Module):
@@ -132,7 +109,6 @@ class PatchEmbedding(nn.Module):
         class_token: Tensor,
         positions: Tensor,
         normalisation: tuple[tuple[float, ...], tuple[float, ...]],
-        precision: str,
     ) -> None:
         super().__init__()
         mean, std = (255 * torch.tensor(values) for values in normalisation)
@@ -140,9 +116,9 @@ class PatchEmbedding(nn.Module):
         self.patch = kernel.shape[1]
         # Colours enter as whole numbers around 128, which bfloat16 holds exactly.
         bias = convolution[1] + (kernel * (128 - mean)).sum((1, 2, 3))
-        self.linear = Linear(kernel.flatten(1), bias, "float32" if precision == "float32" else "bfloat16")
+        self.linear = Linear(kernel.flatten(1), bias)
         side = round((len(positions) - 1) ** 0.5)
-        self.register_buffer("start", (class_token + positions[0]).to(self.linear.bias.dtype))
+        self.register_buffer("start", class_token + positions[0])
         self.register_buffer(
             "positions", positions[1:].reshape(1, side, side, -1).permute(0, 3, 1, 2).clone()
         )
@@ -150,6 +126,8 @@ class PatchEmbedding(nn.Module):
     def forward(self, colours: Tensor) -> Tensor:
         cut = colours.unflatten(2, (-1, self.patch)).unflatten(1, (-1, self.patch)).transpose(2, 3)
         tokens = self.linear(cut.flatten(3).to(self.start.dtype) - 128)
-        positions = F.interpolate(self.positions, tokens.shape[1:3], mode="bicubic").permute(0, 2, 3, 1)
+        positions = F.interpolate(self.positions.float(), tokens.shape[1:3], mode="bicubic").permute(
+            0, 2, 3, 1
+        )
         tokens = (tokens + positions).flatten(1, 2).to(self.start.dtype)
         return torch.cat([self.start.expand(tokens.shape[0], 1, -1), tokens], 1)

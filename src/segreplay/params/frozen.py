@@ -20,6 +20,7 @@ class FrozenTraining(Section):
     base_iterations: int = Field(ge=1)
     iterations: int = Field(ge=1)
     batch: int = Field(ge=2)
+    grid: int = Field(ge=2, le=64)
     rate: float = Field(gt=0)
     weight_decay: float = Field(ge=0)
 
