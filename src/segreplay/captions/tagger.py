@@ -24,7 +24,7 @@ def nouns(caption: str) -> list[str]:
 def find_nouns(caption: str) -> list[Noun]:
     """In order, in lower case. An unknown word is taken for a noun."""
     words = WORD.findall(OPENING.sub("", re.sub(r"['\u2019]s\b", "", caption.lower())))
-    tags = [_lexicon().get(word, "NNS" if word.endswith("s") else "NN") for word in words]
+    tags = [lexicon().get(word, "NNS" if word.endswith("s") else "NN") for word in words]
     found, wanted = [], False
     for at, (word, tag) in enumerate(zip(words, tags, strict=True)):
         noun = tag.startswith("NN") or (wanted and _stands_for_noun(tag, tags[at + 1 : at + 6]))
@@ -40,7 +40,7 @@ def _stands_for_noun(tag: str, following: list[str]) -> bool:
 
 
 @cache
-def _lexicon() -> dict[str, str]:
+def lexicon() -> dict[str, str]:
     """The Penn tags of TextBlob's PatternTagger. Importing TextBlob would import NLTK and SciPy."""
     text = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_text(encoding="utf-8")
     return dict(line.split()[:2] for line in text.splitlines() if line and not line.startswith(";;;"))
