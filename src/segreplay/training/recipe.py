@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -54,10 +55,19 @@ class Pass:
 
 
 def resized(maps: Tensor, like: Tensor) -> Tensor:
-    """(B, C, h, w) maps on the grid of another tensor's last two dimensions."""
+    """(B, C, h, w) maps on the grid of another tensor's last two dimensions, by bilinear interpolation.
+
+    As two matrix products it is faster than `F.interpolate`, above all in the backward pass.
+    """
     if maps.shape[-2:] == like.shape[-2:]:
         return maps
-    return F.interpolate(maps, like.shape[-2:], mode="bilinear")
+    down, across = (_blend(maps.shape[axis], like.shape[axis]).to(maps.device) for axis in (-2, -1))
+    return down.T @ (maps.contiguous() @ across)
+
+
+@lru_cache(maxsize=32)
+def _blend(size: int, new_size: int) -> Tensor:
+    return F.interpolate(torch.eye(size)[None], new_size, mode="linear")[0]
 
 
 def cross_entropy(current: Pass) -> Tensor:

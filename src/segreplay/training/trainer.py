@@ -11,6 +11,7 @@ from segreplay.errors import ModelError, ParamsError
 from segreplay.models.devices import device
 from segreplay.params.model import DeepLabModel
 from segreplay.progress import progress
+from segreplay.training.allocator import reuse_freed_memory
 from segreplay.training.feed import Batch, Feed, Item, Order
 from segreplay.training.lesson import Lesson
 from segreplay.training.optimiser import AdamW, Sgd
@@ -32,6 +33,7 @@ class Course(NamedTuple):
 
 def fit(recipe: Recipe, lesson: Lesson, part: str = "network") -> None:
     """Train the recipe's network in place, and leave it in eval mode. `part` names its resume state."""
+    reuse_freed_memory()
     course, resume = plan(recipe, lesson), Resume(lesson, part)
     modules = nn.ModuleList([recipe.network, *recipe.modules])
     groups = _prepare(recipe, modules)
