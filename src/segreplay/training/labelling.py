@@ -1,6 +1,6 @@
 """Labels for replay photos, from a network that knows their classes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -9,7 +9,7 @@ from torch import Tensor
 from segreplay.distributed import map_shared
 from segreplay.images import Photo, read_photo
 from segreplay.models.deeplab import whole_photo
-from segreplay.models.devices import autocast, device
+from segreplay.models.devices import autocast, compute_type, device
 from segreplay.models.dino import Dino
 from segreplay.models.network import Segmenter
 from segreplay.params.model import DeepLabModel
@@ -23,29 +23,26 @@ def predicted_labels(
     network: Segmenter, photos: Sequence[Photo], lesson: Lesson, first_class: int = 1
 ) -> list[LabelMap]:
     """The network's argmax over each whole photo. Its channel 1 stands for `first_class`, and so on."""
-    model = lesson.model
-    if not isinstance(model, DeepLabModel):
-        Dino(model.weights, model.train_side, lesson.store).prepare(photos)
+    read = _reader(photos, lesson)
 
     @torch.no_grad()
-    def label(inputs: Tensor) -> LabelMap:
+    def label(photo: Photo) -> LabelMap:
+        inputs = read(photo).to(device())
         with autocast():
-            logits = network(inputs.to(device())).float()
-        if isinstance(model, DeepLabModel):
+            logits = network(inputs).float()
+        if isinstance(lesson.model, DeepLabModel):
             logits = resized(logits, inputs)
         best = logits[0].max(0).indices.cpu().numpy()
         return packed(np.where(best > 0, best + first_class - 1, 0))
 
-    def label_share(share: Sequence[Photo]) -> list[LabelMap]:
-        return [label(inputs) for inputs in progress(_whole(share, lesson), "labelling", len(share))]
-
-    return map_shared(label_share, photos)
+    return map_shared(lambda share: [label(photo) for photo in progress(share, "labelling")], photos)
 
 
-def _whole(photos: Sequence[Photo], lesson: Lesson) -> Iterator[Tensor]:
-    model = lesson.model
+def _reader(photos: Sequence[Photo], lesson: Lesson) -> Callable[[Photo], Tensor]:
+    """What the encoder reads for one whole photo."""
+    model, family = lesson.model, lesson.family
     if isinstance(model, DeepLabModel):
-        at_least = 2 * model.crop_side(lesson.family)
-        return (whole_photo(read_photo(photo.path, at_least), model, lesson.family) for photo in photos)
-    features = Dino(model.weights, model.train_side, lesson.store).features(photos)
-    return (torch.tensor(grid, dtype=torch.float32).permute(2, 0, 1)[None] for grid in features)
+        return lambda photo: whole_photo(read_photo(photo.path, 2 * model.crop_side(family)), model, family)
+    dino = Dino(model.weights, model.train_side, lesson.store)
+    dino.prepare(photos)
+    return lambda photo: torch.from_numpy(dino.load(photo)).to(compute_type()).permute(2, 0, 1)[None]

@@ -12,6 +12,7 @@ from segreplay.models.devices import device
 from segreplay.params.model import DeepLabModel
 from segreplay.progress import progress
 from segreplay.training.allocator import reuse_freed_memory
+from segreplay.training.feature_feed import FeatureFeed
 from segreplay.training.feed import Batch, Feed, Item, Order
 from segreplay.training.lesson import Lesson
 from segreplay.training.optimiser import AdamW, Sgd
@@ -113,9 +114,8 @@ def _passes(recipe: Recipe, lesson: Lesson, course: Course, iterations: range) -
 def _feed(items: Sequence[Item], recipe: Recipe, lesson: Lesson) -> Feed:
     if isinstance(lesson.model, DeepLabModel):
         return PhotoFeed(items, lesson.model, lesson.family)
-    from segreplay.training.feature_feed import FeatureFeed
-
-    return FeatureFeed(items, lesson.model, recipe.frozen or lesson.train.frozen, lesson.store)
+    frozen = recipe.frozen or lesson.train.frozen
+    return FeatureFeed(items, lesson.model, frozen, lesson.store, recipe.needs_colours)
 
 
 def _check_finite(parameter: Tensor, lesson: Lesson) -> None:

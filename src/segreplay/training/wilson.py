@@ -41,6 +41,7 @@ def wilson_recipe(lesson: Lesson, options: WilsonOptions) -> Recipe:
         loss=loss,
         modules=[locate],
         warm_up=options.warm_up,
+        needs_colours=True,
     )
 
 
