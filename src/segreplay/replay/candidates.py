@@ -1,6 +1,5 @@
 """Joining the memory's queries with the crawl, into the index arrays that selectors work on."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -13,7 +12,7 @@ from segreplay.params.replay import QueryParams
 from segreplay.replay.columns import numbers, strings, values
 from segreplay.replay.memory import StepMemory
 from segreplay.replay.queries import Query, step_queries
-from segreplay.replay.vectors import Keyed, usable
+from segreplay.replay.vectors import Keyed, is_usable
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Candidates:
 
     queries: list[Query]
     query_step: np.ndarray  # (queries,) the memory that each came from
-    crawl: pa.Table  # the crawl's usable rows
+    crawl: pa.Table
     query: np.ndarray  # (results,)
     row: np.ndarray  # (results,) into `crawl`
     rank: np.ndarray  # (results,)
@@ -41,7 +40,7 @@ def memory_queries(
     memories: Sequence[StepMemory], kind: str, pick: str, params: QueryParams
 ) -> list[list[Query]]:
     """Each step's queries. An image that several steps saw asks once, for all its known classes."""
-    labels: dict[str, tuple[int, ...]] = defaultdict(tuple)
+    labels: dict[str, tuple[int, ...]] = {}
     for memory in memories:
         for key, classes in zip(memory.notes.keys, memory.notes.labels, strict=True):
             labels[key] = tuple(dict.fromkeys(labels[key] + classes)) if key in labels else classes
@@ -50,19 +49,18 @@ def memory_queries(
         for query in step_queries(memory.notes, kind, pick, params):
             known = query.classes if query.entry is None else labels.pop(memory.notes.keys[query.entry], ())
             if known:
-                queries.append(Query(query.text, query.results, known, query.entry))
+                queries.append(query if known == query.classes else query._replace(classes=known))
     return by_step
 
 
 def gather_candidates(by_step: Sequence[Sequence[Query]], crawl: pa.Table, web: Keyed) -> Candidates:
     queries = list(chain.from_iterable(by_step))
-    crawl = usable(crawl)
     texts = strings([query.text for query in queries])
     # Equal texts share the number of their first query, and with it their rows of the crawl.
     text_of_query = values(pc.index_in(texts, texts))
-    found = pc.index_in(crawl["query"].combine_chunks(), texts)
-    asked = values(pc.indices_nonzero(found.is_valid())).astype(int)
-    text, rank = values(found.drop_null()), values(crawl["rank"].combine_chunks())
+    found = pc.index_in(crawl["query"], texts)
+    asked = values(pc.indices_nonzero(pc.and_(found.is_valid(), is_usable(crawl)))).astype(int)
+    text, rank = values(found.take(numbers(asked))), values(crawl["rank"])
     in_order = asked[np.argsort(text.astype(int) << 32 | rank[asked], kind="stable")]
     query, place = _expand(text_of_query, np.bincount(text, minlength=len(queries)))
     # The same text may have been asked more deeply for another purpose, such as a class still to come.
@@ -77,7 +75,7 @@ def gather_candidates(by_step: Sequence[Sequence[Query]], crawl: pa.Table, web: 
         query=query,
         row=row,
         rank=rank[row],
-        photo=web.rows(crawl["sha256"].combine_chunks())[row],
+        photo=web.rows(crawl["sha256"].take(numbers(row))),
         result=result,
         class_id=classes[place],
     )

@@ -17,6 +17,6 @@ def strings(texts: Sequence[str]) -> pa.Array:
     return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
-def values(array: pa.Array) -> np.ndarray:
-    """A view of an array of numbers that has no nulls."""
-    return np.from_dlpack(array)
+def values(array: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Of numbers without nulls."""
+    return np.from_dlpack(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)

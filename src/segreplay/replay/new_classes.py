@@ -30,9 +30,9 @@ from segreplay.params.caption import CaptionParams
 from segreplay.params.replay import FourierParams, NewClassParams
 from segreplay.params.source import SourceParams
 from segreplay.progress import say
-from segreplay.replay.columns import strings
+from segreplay.replay.columns import strings, values
 from segreplay.replay.replay_set import photos_of
-from segreplay.replay.vectors import Vectors, usable
+from segreplay.replay.vectors import Vectors, is_usable
 from segreplay.replay.zero_shot import class_confidence
 from segreplay.store import Store
 
@@ -143,6 +143,6 @@ def _photos_found(
     crawl: pa.Table, texts: Sequence[str], results: int, source: SourceParams, store: Store
 ) -> list[Photo]:
     """Each usable photo among these queries' first results once, in search order."""
-    rows = usable(crawl)
-    rows = rows.filter(pc.is_in(rows["query"], strings(texts))).filter(pc.field("rank") < results)
-    return list(dict.fromkeys(photos_of(rows.sort_by("rank"), source, store)))
+    rows = crawl.filter(pc.and_(is_usable(crawl), pc.is_in(crawl["query"], strings(texts)))).sort_by("rank")
+    photos = photos_of(rows.slice(0, np.searchsorted(values(rows["rank"]), results)), source, store)
+    return list(dict.fromkeys(photos))

@@ -37,7 +37,7 @@ class Keyed:
     keys: pa.Array
     matrix: np.ndarray
 
-    def rows(self, keys: pa.Array) -> np.ndarray:
+    def rows(self, keys: pa.Array | pa.ChunkedArray) -> np.ndarray:
         found = pc.index_in(keys, self.keys)
         if found.null_count:
             missing = keys.filter(found.is_null())[0].as_py()
@@ -66,11 +66,11 @@ def embed(photos: Iterable[Photo], captions: Iterable[str], store: Store) -> Vec
 
 def embed_candidates(crawl: pa.Table, source: SourceParams, store: Store) -> Vectors:
     """The vectors of a crawl's usable photos."""
-    return embed(photos_of(usable(crawl), source, store), (), store)
+    return embed(photos_of(crawl.filter(is_usable(crawl)), source, store), (), store)
 
 
-def usable(crawl: pa.Table) -> pa.Table:
-    return crawl.filter(pc.is_in(crawl["status"], strings([Status.OK])))
+def is_usable(crawl: pa.Table) -> pa.ChunkedArray:
+    return pc.equal(crawl["status"], strings([Status.OK])[0])
 
 
 def write_vectors(path: Path, vectors: Vectors) -> None:
