@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,7 @@ from segreplay.files import text_hash
 from segreplay.images import Photo
 from segreplay.models.clip import DIMENSIONS
 from segreplay.params.base import ParamsFile
-from segreplay.params.method import MethodParams
-from segreplay.params.replay import ReplayParams
-from segreplay.params.selector import SelectorParams
+from segreplay.params.settings import check_params
 from segreplay.replay.columns import strings
 from segreplay.replay.memory import remember
 from segreplay.replay.pca import fit_pca
@@ -24,11 +23,11 @@ from segreplay.replay.selectors import Captioner
 from segreplay.replay.vectors import Keyed, Vectors
 from segreplay.sources.table import CRAWL
 
-DEFAULTS = ParamsFile(Path(__file__).parents[2] / "params.yaml")
+DEFAULTS = check_params(ParamsFile(Path(__file__).parents[2] / "params.yaml"))
 
 
-def default(key, kind, **changes):
-    return DEFAULTS.get(key, kind).model_copy(update=changes)
+def default(key, **changes):
+    return attrgetter(key)(DEFAULTS).model_copy(update=changes)
 
 
 def keyed(vectors):
@@ -97,9 +96,9 @@ class World:
             self.crawl,
             self.web,
             self.captioner,
-            selector=default("selector", SelectorParams, name=name, **dict(selector)),
-            replay=default("replay", ReplayParams, **replay),
-            method=default("method", MethodParams, **dict(method)),
+            selector=default("selector", name=name, **dict(selector)),
+            replay=default("replay", **replay),
+            method=default("method", **dict(method)),
             seed=seed,
         )
 

@@ -32,7 +32,7 @@ from segreplay.params.source import SourceParams
 from segreplay.progress import say
 from segreplay.replay.columns import strings, values
 from segreplay.replay.replay_set import photos_of
-from segreplay.replay.vectors import Vectors, is_usable
+from segreplay.replay.vectors import Vectors, usable
 from segreplay.replay.zero_shot import class_confidence
 from segreplay.store import Store
 
@@ -114,7 +114,7 @@ def fit_fourier(
     if min(len(dataset), len(web)) < 2:
         raise SourceError(
             f"The Fourier discriminator needs 2 photos of each kind, and has {len(dataset)} of step 0 and "
-            f"{len(web)} from {source.name}. Use a larger dataset or source, or the method `guided`."
+            f"{len(web)} from {source.name}. Keep replay on and use more photos, or choose guided."
         )
     return train_discriminator(dataset, web, params, seed)
 
@@ -143,6 +143,6 @@ def _photos_found(
     crawl: pa.Table, texts: Sequence[str], results: int, source: SourceParams, store: Store
 ) -> list[Photo]:
     """Each usable photo among these queries' first results once, in search order."""
-    rows = crawl.filter(pc.and_(is_usable(crawl), pc.is_in(crawl["query"], strings(texts)))).sort_by("rank")
+    rows = usable(crawl.filter(pc.is_in(crawl["query"], strings(texts)))).sort_by("rank")
     photos = photos_of(rows.slice(0, np.searchsorted(values(rows["rank"]), results)), source, store)
     return list(dict.fromkeys(photos))

@@ -66,7 +66,11 @@ def embed(photos: Iterable[Photo], captions: Iterable[str], store: Store) -> Vec
 
 def embed_candidates(crawl: pa.Table, source: SourceParams, store: Store) -> Vectors:
     """The vectors of a crawl's usable photos."""
-    return embed(photos_of(crawl.filter(is_usable(crawl)), source, store), (), store)
+    return embed(photos_of(usable(crawl), source, store), (), store)
+
+
+def usable(crawl: pa.Table) -> pa.Table:
+    return crawl.filter(is_usable(crawl))
 
 
 def is_usable(crawl: pa.Table) -> pa.ChunkedArray:
