@@ -5,24 +5,29 @@ from collections.abc import Mapping
 import numpy as np
 
 from segreplay.images import Photo
-from segreplay.sources.fingerprints import BYTES, MIRROR, fingerprints
+from segreplay.sources.fingerprints import MIRROR, fingerprints
 from segreplay.sources.table import Outcome, Status
 from segreplay.store import Store
 
-# Bits of 256 in which two copies may differ; benchmarks/duplicates.py shows the gap that this sits in.
-MAX_DISTANCE = 44
+# The distance of two fingerprints counts the signs that differ. A trimmed edge flips many fine signs and
+# few coarse ones, so each of the coarsest 8x8 counts four times. Unrelated photos are about 224 apart.
+_WEIGHTS = np.pad(np.full((8, 8), 4, np.float32), (0, 8), constant_values=1).ravel()
+DUPLICATE_WITHIN = 60
+# Wider, since a false match costs one web photo and a miss puts a validation photo into training.
+COPY_WITHIN = 78
+_FEATURELESS = 64  # a blank or a plain gradient sets fewer bits than this; a photo sets about 128
 
 
 def copies_of(prints: np.ndarray, blocked: np.ndarray) -> np.ndarray:
     """(N,) bool: which fingerprints are near a blocked one or its mirror image. Every pair is compared."""
     if not len(blocked):
         return np.zeros(len(prints), bool)
-    against = _signs(np.concatenate([blocked, blocked ^ MIRROR])).T
+    against = _signs(np.concatenate([blocked, blocked ^ MIRROR])).T * _WEIGHTS[:, None]
     agreement = np.empty(len(prints), np.float32)
     batch = max(1, 2**24 // against.shape[1])
     for start in range(0, len(prints), batch):
         agreement[start : start + batch] = (_signs(prints[start : start + batch]) @ against).max(axis=1)
-    return agreement >= 8 * BYTES - 2 * MAX_DISTANCE
+    return agreement >= _WEIGHTS.sum() - 2 * COPY_WITHIN
 
 
 def representatives(prints: np.ndarray) -> np.ndarray:
@@ -30,7 +35,8 @@ def representatives(prints: np.ndarray) -> np.ndarray:
     # Equal fingerprints go first: a thousand copies of one picture would otherwise be half a million pairs.
     distinct, first, inverse = np.unique(prints, axis=0, return_index=True, return_inverse=True)
     kept = np.arange(len(prints))
-    pairs = np.sort(first[_near_pairs(distinct)], axis=1)
+    telling = np.bitwise_count(distinct).sum(axis=1) >= _FEATURELESS
+    pairs = np.sort(first[telling][_near_pairs(distinct[telling])], axis=1)
     for earlier, later in np.unique(pairs, axis=0).tolist():
         # Joining only to a kept photo stops a chain of look-alikes from merging unlike ones.
         if kept[earlier] == earlier and kept[later] == later:
@@ -77,9 +83,12 @@ def _near_pairs(prints: np.ndarray) -> np.ndarray:
         keys, words = band[order], prints[order].view(np.uint64)
         rows, gap = np.flatnonzero(keys[:-1] == keys[1:]), 1
         while len(rows):
-            near = rows[np.bitwise_count(words[rows] ^ words[rows + gap]).sum(axis=1) <= MAX_DISTANCE]
+            near = rows[np.bitwise_count(words[rows] ^ words[rows + gap]).sum(axis=1) <= DUPLICATE_WITHIN]
             pairs.append(np.stack([order[near], order[near + gap]], axis=1))
             gap += 1
             rows = rows[rows + gap < len(keys)]
             rows = rows[keys[rows] == keys[rows + gap]]
-    return np.concatenate(pairs)
+    close = np.concatenate(pairs)
+    return close[
+        np.unpackbits(prints[close[:, 0]] ^ prints[close[:, 1]], axis=1) @ _WEIGHTS <= DUPLICATE_WITHIN
+    ]

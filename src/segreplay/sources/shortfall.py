@@ -39,7 +39,6 @@ def shortfalls(
             causes.append(f"{repeats:,} were found by more than one query")
         retry = any(row["status"] in FAILURES for row in lost)
         remedy = "Crawl again later to retry the failures" if retry else "Try more queries or a larger source"
-        lines.append(
-            f"Few images for {name}: {len(set(usable)):,} of {wanted:,} asked ({'; '.join(causes)}). {remedy}."
-        )
+        found = f"{len(set(usable)):,} of {wanted:,} asked"
+        lines.append(f"Few images for {name}: {found} ({'; '.join(causes)}). {remedy}.")
     return lines
