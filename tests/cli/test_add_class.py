@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -12,7 +13,10 @@ from PIL import Image
 from segreplay import api
 from segreplay.api.choices import later_settings
 from segreplay.model_folder import read_model
+from segreplay.params.base import ParamsFile
+from segreplay.params.overrides import DEFAULTS
 from tests.cli.conftest import OLD, contents, refusal, segreplay
+from tests.conftest import ROOT
 
 
 @pytest.fixture
@@ -97,7 +101,7 @@ def test_without_replay_it_needs_no_source_and_claims_no_measurement(model, pear
         (["pear", "--source", "web", "--images", "web"], "broken.jpg: cannot be read"),
         (["pear", "--source", "web", "-S", "replay.per_clas=1"], "there is no per_clas"),
         (["pear", "--source", "web", "-S", "replay.per_class=-1"], "replay.per_class is -1"),
-        (["pear", "--source", "web", "-S", "model.side=224"], "`model` is fixed"),
+        (["pear", "--source", "web", "-S", "model.side=112"], "`model` is fixed"),
         (["pear", "--source", "web", "-S", "method=${methods.mib}"], "learns new classes from masks"),
     ],
 )
@@ -118,6 +122,12 @@ def test_the_model_is_never_the_output(model, demo, out, cause):
     assert contents(model) == before
 
 
+def test_the_demo_s_web_is_not_assumed_where_it_happens_to_lie(model, demo):
+    Path("data").mkdir()
+    Path("data/demo").symlink_to(demo)
+    assert "remembers no source" in refusal("add-class", model, "pear", "-o", "two")
+
+
 def test_a_model_cannot_send_the_user_s_key_elsewhere(model):
     saved = read_model(model).settings
     usual = saved["source"]["flickr"]["endpoint"]
@@ -129,3 +139,20 @@ def test_a_captions_file_of_the_old_photos_is_not_asked_for_again(model):
     saved = read_model(model).settings
     saved["caption"] |= {"name": "file", "file": "deleted.csv"}
     assert later_settings(saved, None, ()).caption.name == "vocabulary"
+
+
+def test_the_manual_s_python_example(demo, monkeypatch, capsys):
+    defaults = Path("defaults.yaml")
+    defaults.write_text(re.sub(r"iterations: \d+", "iterations: 30", DEFAULTS.read_text()))
+    monkeypatch.setattr("segreplay.api.choices.load_params", lambda: ParamsFile(defaults))
+    for name in ("dataset", "web"):
+        Path(name).symlink_to(demo / name)
+    exec(
+        re.search(r"```python\n(from segreplay.*?)```", (ROOT / "docs/commands.md").read_text(), re.DOTALL)[
+            1
+        ],
+        {},
+    )
+    *drift, iou = capsys.readouterr().out.splitlines()
+    assert [line.split()[0] for line in drift] == list(OLD)
+    assert float(iou) > 30

@@ -25,7 +25,7 @@ from segreplay.replay.memory import remember
 from segreplay.replay.new_classes import step_from_names
 from segreplay.replay.replay_set import replay_images
 from segreplay.replay.selection import select_replay
-from segreplay.replay.vectors import Vectors, embed_candidates, usable
+from segreplay.replay.vectors import Vectors, embed_candidates, is_usable
 from segreplay.replay.web_captions import describe_step, web_captioner
 from segreplay.sources.attribution import write_attribution
 from segreplay.sources.crawl import check_source
@@ -146,6 +146,7 @@ def _select(old: ModelFolder, found: pa.Table, web: Vectors, settings: Settings,
 def _write_credits(model: Path, out: Path, step: int, found: pa.Table, used: set[str]) -> None:
     if (model / _CREDITS).is_dir():
         shutil.copytree(model / _CREDITS, out / _CREDITS)
+    found = found.filter(is_usable(found))
     rows = [row for row, sha256 in enumerate(found["sha256"].to_pylist()) if sha256 in used]
     if rows:
-        write_attribution(out / _CREDITS / f"step{step}.csv", usable(found.take(rows)))
+        write_attribution(out / _CREDITS / f"step{step}.csv", found.take(rows))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +24,11 @@ def base_settings(dataset: Path, classes: Iterable[str], overrides: Iterable[str
 
 def later_settings(saved: Mapping[str, Any], source: str | None, overrides: Iterable[str]) -> Settings:
     params = _defaults()
-    params.values |= {key: saved[key] for key in _INHERITED}
+    params.values |= {key: deepcopy(saved[key]) for key in _INHERITED}
     # Not the endpoints: a model may come from someone else, and the user's key must not go where it says.
     params.values["source"] |= {key: saved["source"][key] for key in ("name", "root")}
     if saved["caption"]["file"]:  # it describes the old photos
-        params.values["caption"] = saved["caption"] | {"name": "vocabulary", "file": None}
+        params.values["caption"] |= {"name": "vocabulary", "file": None}
     if source in WEB_SOURCES:
         params.values["source"]["name"] = source
     elif source is not None:

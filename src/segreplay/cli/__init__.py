@@ -3,10 +3,21 @@
 import argparse
 from collections.abc import Sequence
 
-from segreplay.cli import add_class, evaluate, export, fetch_voc, init, predict, refetch, report, store, train
+from segreplay.cli import (
+    add_class,
+    evaluate,
+    export,
+    fetch_voc,
+    init,
+    predict,
+    refetch,
+    report,
+    store,
+    study,
+    train,
+)
 from segreplay.cli.options import document
 from segreplay.errors import plain_errors
-from segreplay.study import command as study
 
 COMMANDS = {
     "train": (train, "learn the first classes from masks, and write a model folder"),
