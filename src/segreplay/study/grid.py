@@ -1,45 +1,57 @@
-"""The experiments of a study: variants x seeds x selectors x settings."""
+"""A study's experiments: a table for each variant, a row for each thing compared, a run for each seed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 BASELINE = "unfiltered"
 
 
+class Row(NamedTuple):
+    label: str
+    overrides: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Experiment:
-    variant: tuple[str, ...]  # its overrides on the study's own axes; only equal variants are compared
+    variant: tuple[str, ...]  # overrides; only experiments of one variant are compared
+    row: Row
     seed: int
-    selector: str
-    setting: str  # such as "n=-1"; empty for the selector's published value
 
-    @property
-    def overrides(self) -> list[str]:
-        # Both keys are unset first, so that one left in params.yaml by an earlier `-S` cannot leak in.
-        choice = [f"name={self.selector}", "n=null", "threshold=null", *filter(None, [self.setting])]
-        return [*self.variant, f"seed={self.seed}", *(f"selector.{part}" for part in choice)]
+    def overrides(self, common: Sequence[str]) -> list[str]:
+        """Presets first, as each replaces a whole section and would undo the changes to its keys."""
+        chosen = [*common, *self.variant, *self.row.overrides, f"seed={self.seed}"]
+        return sorted(chosen, key=lambda override: "." in override.partition("=")[0])
+
+
+def selector_rows(selectors: Sequence[str]) -> list[Row]:
+    """`unfiltered`, then a row for each NAME, or for each value of a NAME=VALUE,VALUE."""
+    rows = []
+    for selector in [BASELINE, *selectors]:
+        name, _, values = selector.partition("=")
+        key = "n" if name.startswith(("prototype_", "pca_")) else "threshold"
+        for setting in [[f"{key}={value}"] for value in values.split(",") if value] or [[]]:
+            # Both keys are unset first, so that one left in params.yaml by an earlier `-S` cannot leak in.
+            choice = [f"name={name}", "n=null", "threshold=null", *setting]
+            rows.append(Row(" ".join([name, *setting]), tuple(f"selector.{part}" for part in choice)))
+    return rows
+
+
+def override_row(overrides: Sequence[str]) -> Row:
+    return Row(describe(overrides) or "as set", tuple(overrides))
+
+
+def describe(overrides: Sequence[str]) -> str:
+    """Such as "mib replay.per_class=0": a preset goes by its name alone."""
+    parts = (override.partition("=${") for override in overrides)
+    return " ".join(preset.partition(".")[2].rstrip("}") or whole for whole, _, preset in parts)
 
 
 def build_grid(
-    selectors: Sequence[str],
-    seeds: Sequence[int],
-    ns: Sequence[float] = (),
-    thresholds: Sequence[float] = (),
-    axes: Mapping[str, Sequence[str]] | None = None,
+    rows: Sequence[Row], seeds: Sequence[int], axes: Sequence[Sequence[str]] = ()
 ) -> list[Experiment]:
-    """Ordered so that neighbours share the most stages. `unfiltered` is always among the selectors."""
-
-    def settings(selector: str) -> list[str]:
-        if selector == BASELINE:
-            return [""]
-        key, values = ("n", ns) if selector.startswith(("prototype_", "pca_")) else ("threshold", thresholds)
-        return [f"{key}={value:g}" for value in values] or [""]
-
-    variants = product(*([f"{key}={value}" for value in values] for key, values in (axes or {}).items()))
-    grid = (
-        Experiment(variant, seed, selector, setting)
-        for variant, seed, selector in product(variants, seeds, [BASELINE, *selectors])
-        for setting in settings(selector)
-    )
+    """Each axis is a key and then its values. Neighbours in the result share the most stages."""
+    variants = product(*([f"{key}={value}" for value in values] for key, *values in axes))
+    grid = (Experiment(variant, row, seed) for variant, seed, row in product(variants, seeds, rows))
     return list(dict.fromkeys(grid))

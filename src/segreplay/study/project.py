@@ -48,12 +48,12 @@ class Project:
     def identity(self, settings: Settings) -> str:
         """Equal for experiments with the same code, parameters and input files."""
         inputs = [self._listing(path) for path in settings.inputs.values() if path]
-        return text_hash(self._code, settings.model_dump(mode="json", serialize_as_any=True), inputs)[:10]
+        return text_hash(self._code, settings.model_dump(mode="json"), inputs)[:10]
 
     def experiments(self) -> dict[str, str]:
-        """Each finished experiment's git ref by its name, whichever commit it started from."""
+        """Each finished experiment's git ref by the identity that ends its name, from any commit."""
         refs = git(self.folder, "for-each-ref", "--format=%(refname)", "refs/exps").splitlines()
-        return {ref.rpartition("/")[2]: ref for ref in refs}
+        return {ref.rpartition("-")[2]: ref for ref in refs}
 
     def read(self, ref: str, path: Path) -> str:
         """A file that an experiment keeps in git."""

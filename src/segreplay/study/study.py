@@ -1,25 +1,22 @@
 """From a grid to its results, running only the experiments that the project lacks."""
 
 import json
+import re
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
-from typing import NamedTuple
 
 from segreplay import layout
 from segreplay.errors import ParamsError
-from segreplay.params.overrides import load_params
+from segreplay.params.base import ParamsFile
+from segreplay.params.overrides import apply_overrides
 from segreplay.params.settings import Settings, check_params
 from segreplay.progress import say
 from segreplay.study.grid import Experiment
 from segreplay.study.precision import last_step_precision, read_labels
 from segreplay.study.project import Project
-from segreplay.study.queue import Entry, run_queue
+from segreplay.study.queue import run_queue
 from segreplay.study.table import Result
-
-
-class Study(NamedTuple):
-    results: list[Result]
-    failed: dict[str, Path]  # the log of each experiment that failed
 
 
 def run_study(
@@ -28,36 +25,43 @@ def run_study(
     overrides: Sequence[str] = (),
     jobs: int = 1,
     labels: Path | None = None,
-) -> Study:
+) -> list[Result]:
     """`overrides` apply to every experiment. The whole grid is checked before any of it runs."""
-    project = Project(folder)
+    project, params = Project(folder), ParamsFile(folder / layout.PARAMS)
     truth = read_labels(labels) if labels else None
-    entries = {}
-    for experiment in grid:
-        own = ["run.evaluate=first_and_last", *overrides, *experiment.overrides]
-        settings = check_params(load_params(own, folder / layout.PARAMS))
-        _check_selector_counts(settings)
-        name = f"{experiment.selector}-seed{experiment.seed}-{project.identity(settings)}"
-        entries[experiment] = Entry(name, own, experiment.variant)
-
     finished = project.experiments()
-    waiting = list({entry.name: entry for entry in entries.values() if entry.name not in finished}.values())
-    say(f"{len(entries)} experiments: {len(entries) - len(waiting)} finished, {len(waiting)} queued.")
-    failed = run_queue(project, waiting, jobs) if waiting else {}
+    identities, waiting = {}, {}
+    for experiment in grid:
+        own = experiment.overrides(["run.evaluate=first_and_last", *overrides])
+        settings = check_params(apply_overrides(deepcopy(params), own))
+        if any(override.startswith("selector.name=") for override in experiment.row.overrides):
+            _check_that_it_selects(settings)
+        identity = identities[experiment] = project.identity(settings)
+        if identity not in finished:
+            waiting.setdefault(identity, (_name(experiment, identity), own))
+    say(f"{len(grid)} experiments, of which {len(waiting)} are still to run.")
+    if waiting:
+        run_queue(project, dict(waiting.values()), jobs)
 
     results = []
     finished = project.experiments()
-    for experiment, entry in entries.items():
-        if ref := finished.get(entry.name):
+    for experiment, identity in identities.items():
+        if ref := finished.get(identity):
             summary = json.loads(project.read(ref, layout.SUMMARY))
             precision = last_step_precision(project, ref, truth) if truth else None
-            results.append(
-                Result(experiment, entry.name, summary["miou"], summary["replay"]["images"], precision)
-            )
-    return Study(results, failed)
+            name = ref.rpartition("/")[2]
+            results.append(Result(experiment, name, summary["miou"], summary["replay"]["images"], precision))
+        else:
+            results.append(Result(experiment, _name(experiment, identity)))
+    return results
 
 
-def _check_selector_counts(settings: Settings) -> None:
+def _name(experiment: Experiment, identity: str) -> str:
+    label = re.sub(r"\W+", "-", experiment.row.label, flags=re.ASCII).strip("-")[:40]
+    return f"{label}-seed{experiment.seed}-{identity}"
+
+
+def _check_that_it_selects(settings: Settings) -> None:
     method = settings.method
     if method.selector:
         cause = f"the method {method.name} always selects with {method.selector}. Add -S method.selector=null"
