@@ -73,10 +73,14 @@ class Store:
 
     def _database(self) -> sqlite3.Connection:
         if not hasattr(self._local, "database"):
+            from filelock import FileLock
+
             self.root.mkdir(parents=True, exist_ok=True)
             database = sqlite3.connect(self.root / "records.sqlite", timeout=120)
-            database.execute("PRAGMA journal_mode = WAL")
+            # Switching a new database to WAL ignores the timeout, so openers take turns.
+            with FileLock(self.root / "locks" / "opening"):
+                database.execute("PRAGMA journal_mode = WAL")
+                database.execute(_SCHEMA)
             database.execute("PRAGMA synchronous = NORMAL")
-            database.execute(_SCHEMA)
             self._local.database = database
         return self._local.database

@@ -23,7 +23,7 @@ class Predictor:
 
     def __init__(self, checkpoint: Checkpoint, store: Store | None) -> None:
         self.model, self.settings, self.store = checkpoint.model, checkpoint.settings, store
-        self.network = Segmenter.of(checkpoint).to(device())
+        self.network = _network(checkpoint).to(device())
 
     def masks(self, photos: Sequence[Photo]) -> Iterator[np.ndarray]:
         """An (H, W) int16 mask for each upright photo. An unreadable one raises at its turn."""
@@ -45,11 +45,17 @@ class Predictor:
         def mask(photo: Photo) -> np.ndarray:
             with autocast():
                 logits = self.network(inputs(photo).to(device()))[0].float()
-            # The masked protocol never trains the background, so it is never predicted either.
-            first = int(self.settings.get("protocol") == "sequential_masked")
-            return best_classes(logits[first:], *photo_size(photo.path)) + first
+            return best_classes(logits, *photo_size(photo.path))
 
         return map_on_cores(mask, photos)
+
+
+def _network(checkpoint: Checkpoint) -> Segmenter:
+    network = Segmenter.of(checkpoint)
+    if checkpoint.settings["protocol"] == "sequential_masked":
+        # That protocol never trains the background, so it is never predicted either.
+        network.classifier.get_parameter("bias").data[0] = -1e4
+    return network
 
 
 def best_classes(logits: Tensor, width: int, height: int) -> np.ndarray:
@@ -79,7 +85,7 @@ class _FrozenModel(nn.Module):
 
 def plain_model(checkpoint: Checkpoint) -> nn.Module:
     """In float32, from (1, 3, H, W) colours in [0, 1] to coarse logits. DINOv2 needs multiples of 14."""
-    network = Segmenter.of(checkpoint)
+    network = _network(checkpoint)
     if isinstance(checkpoint.model, DeepLabModel):
         return network
     return _FrozenModel(checkpoint.model.weights, network).eval()

@@ -18,15 +18,14 @@ HEAD_WIDTH = 64
 
 def hub_weights(repository: str, file: str, prefix: str = "") -> dict[str, Tensor]:
     """The tensors of a file on the Hugging Face hub. Only the first use needs the network."""
-    path = try_to_load_from_cache(repository, file)
-    if not isinstance(path, str):
-        try:
-            path = hf_hub_download(repository, file)
-        except Exception as error:
-            raise ModelError(
-                f"{repository}: cannot be downloaded ({error}). The first run needs to reach the Hugging "
-                "Face hub; or copy its cache here and point HF_HOME at it."
-            ) from error
+    try:
+        cached = try_to_load_from_cache(repository, file)
+        path = cached if isinstance(cached, str) else hf_hub_download(repository, file)
+    except Exception as error:
+        raise ModelError(
+            f"{repository}: cannot be downloaded ({error}). The first run needs to reach the Hugging "
+            "Face hub; or copy its cache here and point HF_HOME at it."
+        ) from error
     tensors = load_file(path).items()
     return {name.removeprefix(prefix): tensor.float() for name, tensor in tensors if name.startswith(prefix)}
 
