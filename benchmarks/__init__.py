@@ -1,0 +1,1 @@
+"""Speed and robustness, each beside its baseline. `make bench` runs them all."""
