@@ -6,7 +6,10 @@ This shares no code with the library. It starts from the photos' vectors, and do
 from collections import defaultdict
 
 import numpy as np
+import pyarrow as pa
 from scipy.spatial.distance import cosine
+
+from tests.replay.world import replayed
 
 PAIRS = ("image_image", "image_text", "text_image", "text_text")
 PROTOTYPES = ("prototype_image", "prototype_text", "pca_image", "pca_text")
@@ -16,16 +19,38 @@ def similarity(one, other):
     return 1 - cosine(one, other)
 
 
+def results_by_query(crawl):
+    results = defaultdict(list)
+    for row in sorted(crawl.to_pylist(), key=lambda row: row["rank"]):
+        if row["status"] == "ok":
+            results[row["query"]].append(row)
+    return results
+
+
+def trial_table(trials):
+    return pa.Table.from_pylist(
+        [
+            {**row, "class_id": class_id, "score": score, "threshold": threshold}
+            for row, class_id, score, threshold in trials
+        ]
+    )
+
+
+def assert_same(selection, table, replay):
+    """The library's selection has the loop's trials, in the same order, and replays the same photos."""
+    for name in ("query", "rank", "sha256", "class_id"):
+        assert selection.candidates[name].to_pylist() == table[name].to_pylist(), name
+    for name in ("score", "threshold"):
+        np.testing.assert_allclose(selection.candidates[name], table[name], atol=2e-5)
+    assert replayed(selection) == replay
+
+
 class PlainSelector:
     """`value` is the threshold of a pair selector, or the n of the others."""
 
     def __init__(self, world, name, value):
         self.world, self.value = world, value
         self.kind, self.side = name.split("_")
-        self.results = defaultdict(list)
-        for row in sorted(world.rows, key=lambda row: row["rank"]):
-            if row["status"] == "ok":
-                self.results[row["query"]].append((row["rank"], row["sha256"]))
         self.sources = defaultdict(list)
         for step in world.steps:
             for example in step.examples:
@@ -53,28 +78,28 @@ class PlainSelector:
         similarities = [similarity(vector, prototype) for vector in vectors]
         return prototype, np.mean(similarities) + self.value * np.std(similarities)
 
-    def trials(self, source):
-        """The rank, photo, class, score and threshold of each candidate of a source image."""
-        for rank, key in self.results[self.world.captions[source]]:
-            vector = self.vector(key)
+    def trials(self, source, results):
+        """The crawl row, class, score and threshold of each of a source image's results."""
+        for row in results:
+            vector = self.vector(row["sha256"])
             if self.kind in ("image", "text"):
                 score, threshold = similarity(vector, self.embed(source, self.kind)), self.value
             for class_id in self.sources[source]:
                 if self.kind in ("prototype", "pca"):
                     prototype, threshold = self.prototypes[class_id]
                     score = similarity(vector, prototype)
-                yield rank, key, class_id, score, threshold
+                yield row, class_id, score, threshold
 
-    def select(self, per_class, seed):
+    def select(self, results, per_class, seed):
         """Every trial, and the (class, photo) pairs to replay: each query's first accepted candidate."""
         trials, offers = [], []
         for source, classes in self.sources.items():
             first = None
-            for trial in self.trials(source):
+            for trial in self.trials(source, results[self.world.captions[source]]):
                 trials.append(trial)
-                _, key, _, score, threshold = trial
+                row, _, score, threshold = trial
                 if first is None and score >= threshold:
-                    first = key
+                    first = row["sha256"]
             offers.append((classes, first))
         turns = np.random.default_rng(seed).permutation(len(offers))
         shuffled = [offers[index] for index in np.argsort(turns)]

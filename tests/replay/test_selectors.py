@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from segreplay.replay.prototypes import class_prototypes
 from segreplay.replay.selectors import paired_dots
-from tests.replay.plain import PAIRS, PROTOTYPES, PlainSelector
+from tests.replay.plain import PAIRS, PROTOTYPES, PlainSelector, assert_same, results_by_query, trial_table
 from tests.replay.world import World, crawl_row, example, flat_world, random_world, replayed, step_of
 
 FIRST = {"pick": "first"}
@@ -29,13 +29,9 @@ CANDIDATES = [(0, 1), (0.6, 0.8), (0.8, 0.6)]
 
 
 def assert_as_plain_loop(world, name, value, selector, per_class, seed):
-    trials, replay = PlainSelector(world, name, value).select(per_class, seed)
+    trials, replay = PlainSelector(world, name, value).select(results_by_query(world.crawl), per_class, seed)
     selection = world.select(name, selector=selector, method=FIRST, per_class=per_class, seed=seed)
-    for column, expected in zip(
-        ("rank", "sha256", "class_id", "score", "threshold"), zip(*trials, strict=True), strict=True
-    ):
-        assert selection.candidates[column].to_pylist() == pytest.approx(expected, abs=2e-5), column
-    assert replayed(selection) == replay
+    assert_same(selection, trial_table(trials), replay)
     assert 0 < sum(score >= threshold for *_, score, threshold in trials) < len(trials)
 
 

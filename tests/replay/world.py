@@ -13,7 +13,7 @@ from segreplay.datasets.steps import Example, StepData
 from segreplay.files import text_hash
 from segreplay.images import Photo
 from segreplay.models.clip import DIMENSIONS
-from segreplay.params.base import ParamsFile
+from segreplay.params.overrides import load_params
 from segreplay.params.settings import check_params
 from segreplay.replay.columns import strings
 from segreplay.replay.memory import remember
@@ -23,7 +23,7 @@ from segreplay.replay.selectors import Captioner
 from segreplay.replay.vectors import Keyed, Vectors
 from segreplay.sources.table import CRAWL
 
-DEFAULTS = check_params(ParamsFile(Path(__file__).parents[2] / "params.yaml"))
+DEFAULTS = check_params(load_params())
 
 
 def default(key, **changes):
