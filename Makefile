@@ -11,11 +11,12 @@ WEB ?=
 setup: .venv/installed
 
 run: setup
+	@.venv/bin/python -m pipeline mend
 	.venv/bin/dvc repro
 	@.venv/bin/python -m pipeline results
 
 test: .venv/installed-for-tests
-	.venv/bin/pytest $(ARGS)
+	OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: .venv/installed-for-tests
 	.venv/bin/ruff check .

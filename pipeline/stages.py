@@ -10,7 +10,7 @@ STAGES = (
     "code", "demo", "inputs", "prepare", "caption", "crawl", "embed", "names",
     "pca", "stats", "select", "train", "evaluate", "model", "report",
 )  # fmt: skip
-COMMANDS = ("results", "runner")
+COMMANDS = ("mend", "results", "runner")
 
 
 def run_stage(name: str = "", *arguments: str) -> None:

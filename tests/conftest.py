@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,13 @@ settings.load_profile("quick")
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """An area's tests share slow fixtures, so `make test` gives each area to one process."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+
+
 @pytest.fixture
 def store(tmp_path):
     return Store(tmp_path / "store")
@@ -19,7 +27,8 @@ def store(tmp_path):
 @pytest.fixture(scope="session")
 def warm_store(tmp_path_factory):
     """One store for the whole session, so that each model sees each demo photo once. Only add to it."""
-    return Store(tmp_path_factory.mktemp("warm-store"))
+    own = tmp_path_factory.getbasetemp()
+    return Store((own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "warm-store")
 
 
 @pytest.fixture(scope="session")

@@ -2,9 +2,17 @@
 
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from ruamel.yaml import YAML, YAMLError
 
 from segreplay.errors import ParamsError
@@ -26,6 +34,16 @@ class Section(BaseModel):
                 hint = f" (did you mean {near[0]}?)" if near else ""
                 raise ValueError(f"unknown key {key}{hint}; the keys are {', '.join(cls.model_fields)}")
         return values
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_silent_conversion(cls, value: Any, info: ValidationInfo) -> Any:
+        kind = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, bool) and kind is not bool:
+            raise ValueError("this is no switch; give a value")
+        if value == "" and Path in (kind, *get_args(kind)):
+            raise ValueError("give a path")
+        return value
 
 
 def parse_yaml(text: str | bytes) -> Any:

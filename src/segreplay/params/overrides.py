@@ -6,7 +6,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAMLError
+from ruamel.yaml import YAML, YAMLError
 
 from segreplay.errors import ParamsError
 from segreplay.params.base import ParamsFile, parse_yaml
@@ -27,6 +27,13 @@ def apply_overrides(params: ParamsFile, overrides: Iterable[str]) -> ParamsFile:
         parent, name = _find(params.values, key, override)
         parent[name] = _value(params.values, text, override)
     return params
+
+
+def write_overrides(path: Path, overrides: Iterable[str]) -> None:
+    """Change the file itself, and keep its comments."""
+    params, keeping_comments = ParamsFile(path), YAML()
+    params.values = keeping_comments.load(path)
+    keeping_comments.dump(apply_overrides(params, overrides).values, path)
 
 
 def _value(values: dict[str, Any], text: str, override: str) -> Any:

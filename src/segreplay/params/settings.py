@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from segreplay.errors import ParamsError
 from segreplay.params.base import ParamsFile, Section
 from segreplay.params.caption import CaptionParams
 from segreplay.params.combination import Supervision, check_combination
@@ -19,7 +20,7 @@ from segreplay.params.selector import SelectorParams
 from segreplay.params.source import SourceParams
 from segreplay.params.train import TrainParams
 
-_PRESETS = ("presets", "methods", "models")  # checked once chosen
+_PRESETS = {"scenario": "presets", "method": "methods", "model": "models"}  # a preset is checked once chosen
 
 
 class Settings(Section):
@@ -56,9 +57,14 @@ class Settings(Section):
 
 def check_params(params: ParamsFile) -> Settings:
     """Raise one error that lists every fault, or else any combination that makes no sense."""
-    settings = params.parse(
-        {key: value for key, value in params.values.items() if key not in _PRESETS}, Settings
-    )
+    for key, presets in _PRESETS.items():
+        if not isinstance(chosen := params.values.get(key, {}), dict):
+            raise ParamsError(
+                f"{params.path}: {key} is {chosen!r}, but must be a whole section. Choose a preset, "
+                f"with the single quotes: -S '{key}=${{{presets}.{chosen or 'NAME'}}}'"
+            )
+    values = {key: value for key, value in params.values.items() if key not in _PRESETS.values()}
+    settings = params.parse(values, Settings)
     check_combination(
         settings.method,
         settings.model,

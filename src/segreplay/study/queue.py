@@ -15,11 +15,9 @@ from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 
 from dvc.repo import Repo
-from ruamel.yaml import YAML
 
 from segreplay import layout
-from segreplay.params.base import ParamsFile
-from segreplay.params.overrides import apply_overrides
+from segreplay.params.overrides import write_overrides
 from segreplay.progress import say
 from segreplay.study.project import Project, git
 
@@ -29,7 +27,8 @@ class Clone:
 
     def __init__(self, project: Project, root: Path, threads: int) -> None:
         self.folder, self.shelf = root / project.prefix, root.with_name("shelf")
-        self.environment = {"OMP_NUM_THREADS": str(threads), **os.environ, "DVC_ROOT": str(project.folder)}
+        as_dvc_sets = {"DVC_ROOT": str(project.folder), "DVC_STAGE": "runner"}
+        self.environment = {"OMP_NUM_THREADS": str(threads), **os.environ, **as_dvc_sets}
         git(root.parent, "clone", "--shared", "--no-checkout", project.git_folder, root.name)
         git(root, "checkout", "--detach", project.head)
         git(root, "read-tree", "--reset", "-u", project.snapshot)
@@ -40,7 +39,8 @@ class Clone:
                 config["core"]["site_cache_dir"] = str(root.with_suffix(".state"))
 
     def run(self, name: str, overrides: Sequence[str], log: Path) -> None:
-        self._set_params(overrides)
+        (self.folder / layout.PARAMS).write_bytes(self.params)
+        write_overrides(self.folder / layout.PARAMS, overrides)
         (self.folder / "dvc.lock").unlink(missing_ok=True)
         with log.open("wb") as output:
 
@@ -55,12 +55,6 @@ class Clone:
             python("dvc", "exp", "save", "--force", "--name", name)
         ref = git(self.folder, "for-each-ref", "--format=%(refname)", f"refs/exps/*/*/{name}")
         git(self.folder, "push", "--no-verify", "origin", ref)
-
-    def _set_params(self, overrides: Sequence[str]) -> None:
-        path, keeping_comments = self.folder / layout.PARAMS, YAML()
-        params = ParamsFile(path)
-        params.values = keeping_comments.load(self.params)
-        keeping_comments.dump(apply_overrides(params, overrides).values, path)
 
 
 def run_queue(project: Project, waiting: Mapping[str, Sequence[str]], jobs: int) -> None:
