@@ -48,7 +48,8 @@ def write_coco(root, content):
         ("annotations/instances_{}2017.json", "{}2017"),
         ("annotations/instances_{}.json", "images/{}"),
         ("{}/_annotations.coco.json", "{}"),
-        ("{}.json", "{}/images"),
+        ("{}.JSON", "{}/images"),
+        ("{}_coco.json", "{}"),
     ],
 )
 def test_splits_with_photos_of_one_name(root, store, file, folder):

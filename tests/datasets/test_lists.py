@@ -109,6 +109,14 @@ def test_tags_from_a_folder_per_class(voc, store):
     assert sorted(map(sorted, tags(read(voc, store)).values())) == [[8, 12], [11]]
 
 
+def test_accents_match_however_they_are_stored(voc, store):
+    write(voc / "classes.txt", "fox\nowl\ne\u0301lan\nr\u00e2le\n")
+    write(voc / "tags.csv", "image,class\na,\u00e9lan\n")
+    save(voc / "tags/ra\u0302le/x.jpg", photo("x"))
+    data = read(voc, store)
+    assert (names(data)[2], tags(data)) == ("\u00e9lan", {"a": {3}, "tags/ra\u0302le/x": {4}})
+
+
 def test_a_tag_folder_that_is_no_class_is_refused(voc, store):
     save(voc / "tags/dogs/x.jpg", photo("x"))
     with pytest.raises(DatasetError, match=r"'dogs' is no class. The nearest is dog"):
@@ -170,6 +178,7 @@ def test_any_class_list_gives_named_classes_or_an_error(tmp_path_factory, name, 
         ("classes.txt", "__background__\nfox\nowl\nred deer\nvoid\n"),
         ("classes.txt", "0 background\n1 fox\n2 owl\n3 red deer\n"),
         ("classes.txt", "fox: 1\nowl: 2\nred deer: 3\n"),
+        ("labelmap.txt", "background:0;0;0::\nfox:128\t0\t0::\nowl: 0, 128, 0\nred deer:128,128,0::"),
         ("Classes.TXT", "1,fox\n2,owl\n3,red deer\n"),
         ("classes.csv", "name,synonyms\nfox,\nowl\nred deer,stag\n"),
         ("classes.csv", "ID;Name\n1;fox\n2.0;owl\n3;red deer\n-1;ignore\n255;void\n"),
@@ -216,9 +225,12 @@ def test_ids_and_colours_may_be_any(voc, store):
         ("classes.csv", "name,id\nfox,one\n", "row 2: the id is 'one'"),
         ("classes.csv", "name,colour\nfox,red\n", "row 2: the colour is 'red'"),
         ("labelmap.txt", "fox:1,2,3::\nowl:1,2,3::\n", "row 2: owl has the same colour as fox"),
+        ("classes.txt", "My classes\nbackground\nfox\nowl\ndeer\n", "row 2: the background is not the first"),
+        ("classes.txt", "fox\tvixen\nowl\n", "row 1: 'fox\\tvixen' is no class name"),
+        ("classes.csv", "name,id\n,1\n", "row 2: '' is no class name"),
         ("labelmap.txt", "fox\n", "row 1: 'fox' is no label"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_bad_class_list_is_refused(voc, store, name, text, message):
     write(voc / name, text)

@@ -69,8 +69,15 @@ def read_labels(path: Path) -> list[Label]:
         labels = _from_names({f"{path}, row {number}": line for number, line in read_lines(path)})
     if not labels:
         raise DatasetError(f"{path}: lists no class. Give each class a row.")
+    check_names(labels)
     _refuse_repeats("name", [(label, name_key(label.info.name)) for label in labels])
     return labels
+
+
+def check_names(labels: Sequence[Label]) -> None:
+    for where, info, *_ in labels:
+        if not name_key(info.name) or re.search(r"[\x00-\x1f]", info.name):
+            raise DatasetError(f"{where}: {info.name!r} is no class name. Write one in plain text.")
 
 
 def voc_labels() -> list[Label]:
@@ -104,6 +111,13 @@ def make_legend(labels: Sequence[Label], classes: Sequence[ClassInfo]) -> Legend
     # labelme gives `__ignore__` the value -1, and no place in the numbering.
     labels = [label for label in labels if label.info.name != "__ignore__" or label.value is not None]
     targets = dict(zip(labels, match_labels(labels, classes), strict=True))
+    own_colours = any(label.colour is not None for label in labels)
+    for label in labels[1:]:
+        if targets[label] == 0 and label.value is None and not own_colours:
+            raise DatasetError(
+                f"{label.where}: the background is not the first row, so the mask values are unclear. "
+                "Move it up, remove any title above it, or give each class its id, as in `0 background`."
+            )
     numbered = enumerate(labels, int(starts_at_one(labels)))
     values = [(label, number if label.value is None else label.value) for number, label in numbered]
     usual = as_colours(palette(max([255, *(value for _, value in values)]) + 1)).tolist()
@@ -113,7 +127,7 @@ def make_legend(labels: Sequence[Label], classes: Sequence[ClassInfo]) -> Legend
     return Legend(
         {0: 0, 255: IGNORE, 65535: IGNORE, -1: IGNORE} | {value: targets[row] for row, value in values},
         {0: 0, usual[255]: IGNORE} | {colour: targets[row] for row, colour in colours},
-        any(label.colour is not None for label in labels),
+        own_colours,
     )
 
 
@@ -139,15 +153,13 @@ def _from_names(lines: dict[str, str]) -> list[Label]:
 
 def _from_label_map(where: str, line: str) -> Label:
     """CVAT writes `name:R,G,B:parts:actions`; the name may hold colons too."""
-    match = re.match(r"(.+?)\s*:\s*(\d+\s*,\s*\d+\s*,\s*\d+)\s*(:|$)|([^:]+):\s*:", line)
+    match = re.match(r"(.+?)\s*:\s*(\d+[\s,;]+\d+[\s,;]+\d+)\s*(:|$)|([^:]+):\s*:", line)
     if not match:
         raise DatasetError(f"{where}: {line!r} is no label. Write it as name:R,G,B::")
     return Label(where, class_info(match[1] or match[4]), colour=_colour(where, match[2] or ""))
 
 
 def _from_row(where: str, row: dict[str, str]) -> Label:
-    if not name_key(row["name"]):
-        raise DatasetError(f"{where}: the name is empty. Fill it in, or remove the row.")
     synonyms = tuple(filter(None, (word.strip() for word in re.split("[|;,]", row.get("synonyms", "")))))
     info = ClassInfo(row["name"], synonyms) if synonyms else class_info(row["name"])
     value = None
@@ -163,7 +175,7 @@ def _colour(where: str, text: str) -> int | None:
         return None
     if re.fullmatch(r"#[0-9a-fA-F]{6}", text):
         return int(text[1:], 16)
-    match = re.fullmatch(r"\(?(\d{1,3})[ ,;]+(\d{1,3})[ ,;]+(\d{1,3})\)?", text)
+    match = re.fullmatch(r"\(?(\d{1,3})[\s,;]+(\d{1,3})[\s,;]+(\d{1,3})\)?", text)
     if not match or max(map(int, match.groups())) > 255:
         raise DatasetError(f"{where}: the colour is {text!r}. Write it as #RRGGBB, or as R G B up to 255.")
     return int.from_bytes(bytes(map(int, match.groups())))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class ClassInfo:
     synonyms: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "name", normalize("NFC", self.name))  # macOS splits accents from letters
         object.__setattr__(self, "synonyms", tuple(self.synonyms))  # JSON hands back a list
 
     @property
@@ -29,7 +31,7 @@ BACKGROUND = ClassInfo("background")
 
 def name_key(name: str) -> str:
     """Equal for spellings of one name: `Dining table`, `dining_table` and `diningtable`."""
-    return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
+    return "".join(normalize("NFKC", name).casefold().replace("_", " ").replace("-", " ").split())
 
 
 def class_info(name: str) -> ClassInfo:

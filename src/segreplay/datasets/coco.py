@@ -1,6 +1,7 @@
 """COCO JSON: polygons and run-length masks, painted into one class map per photo."""
 
 import json
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
@@ -9,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from segreplay.datasets.class_list import OWN_LISTS, Label, classes_of, find_labels, match_labels
-from segreplay.datasets.classes import ClassInfo, class_info, name_key
+from segreplay.datasets.class_list import OWN_LISTS, Label, check_names, classes_of, find_labels, match_labels
+from segreplay.datasets.classes import ClassInfo, class_info
 from segreplay.datasets.faults import Faults
 from segreplay.datasets.folder import Folder
 from segreplay.datasets.listing import Entry, Listing, Split, joined
@@ -22,15 +23,7 @@ from segreplay.files import text_hash
 from segreplay.images import MAX_PIXELS
 
 MAX_JSON_BYTES = 1_000_000_000
-_PATTERNS = (
-    "instances*.json",
-    "*coco*.json",
-    "annotations*.json",
-    "train*.json",
-    "val*.json",
-    "result.json",
-    "labels.json",
-)
+_NAMES = re.compile(r"(instances|annotations|train|val|result|labels|[^.].*coco|coco).*", re.IGNORECASE)
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
 
 
@@ -67,12 +60,13 @@ class CocoMask:
 
 
 def read_coco(root: Path, faults: Faults) -> Listing | None:
-    files = sorted({path for name in _PATTERNS for at in ("", "*/") for path in root.glob(at + name)})
-    files = [path for path in files if not path.name.startswith(".")]
+    candidates = (path for at in ("", "*/") for path in root.glob(at + "*.[jJ][sS][oO][nN]"))
+    files = sorted(path for path in candidates if _NAMES.fullmatch(path.stem))
     if not files:
         return None
     documents = {path: _load(path) for path in files}
     found = [label for _, labels in documents.values() for label in labels]
+    check_names(found)
     classes = classes_of(find_labels(root, OWN_LISTS) or found)
     photos = Folder.of_photos(root)
     splits: dict[str, Split] = {
@@ -88,7 +82,7 @@ def _split_name(path: Path, root: Path) -> str:
     """From annotations/instances_val2017.json, or from valid/_annotations.coco.json."""
     if path.parent != root and path.parent.name.lower() != "annotations":
         return path.parent.name
-    return path.stem.removeprefix("instances_").removeprefix("annotations_").removeprefix("coco_")
+    return re.sub(r"^(instances|annotations|coco)_|[_.]coco$", "", path.stem, flags=re.IGNORECASE)
 
 
 def _load(path: Path) -> tuple[dict[str, Any], list[Label]]:
@@ -101,8 +95,6 @@ def _load(path: Path) -> tuple[dict[str, Any], list[Label]]:
         categories = [row for row in categories if row["id"] in used or row["name"] not in parents]
         if len({row["id"] for row in categories}) < len(categories):
             raise DatasetError(f"{path}: several categories have the same id. Give each its own.")
-        if not all(name_key(row["name"]) for row in categories):
-            raise DatasetError(f"{path}: a category has no name. Give it one.")
         return document, [Label(str(path), class_info(row["name"]), row["id"]) for row in categories]
     except _MALFORMED as error:
         raise _not_coco(path, error) from None

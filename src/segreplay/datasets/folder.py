@@ -65,5 +65,5 @@ def subfolders(root: Path) -> list[Path]:
 def _parts(name: str) -> tuple[str, ...]:
     # macOS stores accents apart from their letters; lists have them joined.
     return tuple(
-        part for part in unicodedata.normalize("NFC", name).casefold().split("/") if part not in ("", ".")
+        part for part in unicodedata.normalize("NFKC", name).casefold().split("/") if part not in ("", ".")
     )

@@ -84,7 +84,7 @@ def _order(order: str | tuple[str, ...], classes: tuple[ClassInfo, ...]) -> list
     ids = {name_key(info.name): number for number, info in enumerate(classes) if number}
     if isinstance(order, str):
         return sorted(ids.values(), reverse=order == "reversed")
-    first = []
+    first: list[int] = []
     for name in order:
         if name_key(name) not in ids:
             if any(name_key(name) == name_key(classes[number].name) for number in first):
