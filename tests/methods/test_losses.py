@@ -5,12 +5,12 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from segreplay.datasets.steps import IGNORE
+from segreplay.datasets.steps import IGNORE, Example, StepData, pack_labels
 from segreplay.training import losses, weak_losses
 from segreplay.training.label_rules import (
-    class_fraction,
     inpaint_background,
     inpaint_knowledge,
+    large_enough,
     size_thresholds,
 )
 from segreplay.training.pamr import DILATIONS, pamr
@@ -137,22 +137,23 @@ def test_pamr_equals_its_formula_on_a_batch():
 
 
 def test_background_inpainting():
-    labels = inpaint_background(LABELS.numpy(), OLD.argmax(1).numpy())
+    labels = inpaint_background(LABELS, OLD.argmax(1))
     assert labels.flatten().tolist() == [0, 1, 3]
-    assert losses.cross_entropy(Z, torch.from_numpy(labels)) == close(0.439266)
+    assert losses.cross_entropy(Z, labels) == close(0.439266)
 
 
 def test_knowledge_inpainting_never_grows_an_old_class():
-    assert inpaint_knowledge(np.array([0, 0, 1, 0]), np.array([3, 2, 3, 0]), 3).tolist() == [3, 0, 1, 0]
+    assert inpaint_knowledge(row(0, 0, 1, 0), row(3, 2, 3, 0), 3).flatten().tolist() == [3, 0, 1, 0]
 
 
 def test_the_size_threshold_is_the_median_over_masks_that_hold_the_class():
     def mask(pixels):
-        return (np.arange(100) < pixels).astype(np.int16)
+        return (np.arange(100) < pixels).astype(np.int16).reshape(10, 10)
 
-    thresholds = size_thresholds([mask(n) for n in (0, 0, 5, 10, 30, 40, 60)], range(1, 3))
-    assert thresholds.tolist() == [0.3, 0]
-    assert class_fraction(mask(29), 1) < thresholds[0] <= class_fraction(mask(30), 1)
+    examples = [Example("", None, 10, 10, (), pack_labels(mask(n))) for n in (0, 0, 5, 10, 30, 40, 60)]
+    assert size_thresholds(StepData(0, (), 1, "masks", "overlapped", examples)) == {1: 0.3}
+    assert large_enough(mask(30), 1, 0.3)
+    assert not large_enough(mask(29), 1, 0.3)
 
 
 def test_the_rate_drops_at_once_after_the_warm_up():

@@ -1,6 +1,6 @@
 """The `method` section: what a method needs from the pipeline, and the settings of its losses."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
@@ -70,6 +70,18 @@ class MethodParams(Section):
     schedule: Schedule
     options: Options
 
+    @model_validator(mode="before")
+    @classmethod
+    def _chosen_as_a_whole(cls, values: Any) -> Any:
+        """A bare name, or another preset under a new name, would run with the wrong settings."""
+        given = values if isinstance(values, dict) else {"name": values}
+        name = str(given.get("name"))
+        needed = "tags" if _OPTIONS.get(name) is WilsonOptions else "masks"
+        whole = given is values and (name == "guided" or given.get("supervision") == needed)
+        if name in get_args(MethodName) and not whole:
+            raise ValueError(f"Choose a method as a whole, with -S 'method=${{methods.{name}}}'")
+        return values
+
     @field_validator("options", mode="before")
     @classmethod
     def _options_of_this_method(cls, options: Any, info: ValidationInfo) -> Any:
@@ -78,14 +90,7 @@ class MethodParams(Section):
         return _OPTIONS.get(info.data["name"], NoOptions).model_validate(options)
 
     @model_validator(mode="after")
-    def _is_its_own_preset(self) -> Self:
-        weak = isinstance(self.options, WilsonOptions)
-        needed = "tags" if weak else "masks"
-        if self.name != "guided" and self.supervision != needed:
-            raise ValueError(
-                f"{self.name} learns from {needed}. Choose a method as a whole, "
-                f"with -S 'method=${{methods.{self.name}}}'"
-            )
-        if weak and self.base_loss != "bce":
+    def _has_sigmoid_logits(self) -> Self:
+        if isinstance(self.options, WilsonOptions) and self.base_loss != "bce":
             raise ValueError(f"{self.name} reads old logits through a sigmoid, so set base_loss to bce")
         return self

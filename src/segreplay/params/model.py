@@ -19,10 +19,8 @@ class DeepLabModel(Section):
 
 def _of_its_kind(values: Any) -> Any:
     """Choosing the kind first reports a fault once, and not once for each kind."""
-    if isinstance(values, DeepLabModel | FrozenModel):
-        return values
     if not isinstance(values, dict):
-        raise ValueError("choose a model as a whole, as in -S 'model=${models.deeplabv3-r18}'")
+        return values
     deeplab = str(values.get("name")).startswith("deeplab")
     if deeplab != ("backbone" in values):
         raise ValueError(f"choose a model as a whole, with -S 'model=${{models.{values.get('name')}}}'")
