@@ -143,11 +143,13 @@ def test_a_stages_code_list_has_every_module_that_it_imports(finished):
     script = """
 import importlib, json, sys
 found = {}
+def own():
+    return [name for name in sys.modules if name.startswith(("pipeline", "segreplay"))]
 for stage in sys.argv[1:]:
-    for name in [name for name in sys.modules if name.startswith(("pipeline", "segreplay"))]:
+    for name in own():
         del sys.modules[name]
     importlib.import_module("pipeline." + stage)
-    found[stage] = [m.__file__ for name, m in sys.modules.items() if name.startswith(("pipeline", "segreplay"))]
+    found[stage] = [sys.modules[name].__file__ for name in own()]
 print(json.dumps(found))"""
     for stage, files in json.loads(finished.run(sys.executable, "-c", script, *STAGES[1:])).items():
         listed = json.loads((finished.folder / layout.CODE / f"{stage}.json").read_text())

@@ -1,6 +1,5 @@
 """One run on a loopback Flickr that meets every mishap, and one that meets none."""
 
-import shutil
 import subprocess
 from itertools import repeat
 from random import Random
@@ -12,19 +11,26 @@ import pytest
 
 from segreplay import layout
 from segreplay.sources.table import DOWNLOADS
+from segreplay.store import Store
 from tests.fakes import faults
 from tests.fakes.services import KEY
 from tests.fakes.web import ENVIRONMENT, FakeWeb
 from tests.pipeline.disturb import RUN, Downloads, kill, run_on_a_full_disk
 
 
+def without_downloads(warm, root):
+    (root / "files").mkdir(parents=True)
+    Store(warm).execute("VACUUM INTO ?", [(str(root / "records.sqlite"),)])
+    for space in warm.glob("files/*"):
+        if space.name != DOWNLOADS:
+            (root / "files" / space.name).symlink_to(space)
+    return root
+
+
 @pytest.fixture(scope="module")
 def story(finished, demo, tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("mishaps"), Random(0)
-    # Its own copy of the store: warm for the dataset, and without a download.
-    store = shutil.copytree(
-        finished.store, folder / "store", ignore=shutil.ignore_patterns(DOWNLOADS, "*-shm")
-    )
+    store = without_downloads(finished.store, folder / "store")
     with FakeWeb() as web:
         web.add_demo(demo / "web")
         project = finished.copy(folder / "project", **ENVIRONMENT, SEGREPLAY_STORE=str(store))
