@@ -2,8 +2,10 @@
 
 from importlib import import_module
 
+from segreplay.captions.wordnet_files import wordnet_folder
 from segreplay.errors import SegreplayError
 from segreplay.params.base import ParamsFile
+from segreplay.params.combination import effective_selector
 from segreplay.params.settings import check_params
 
 STAGES = (
@@ -18,4 +20,6 @@ def run_stage(name: str = "", *arguments: str) -> None:
         raise SegreplayError(f"There is no stage {name!r}; choose from {', '.join(STAGES + COMMANDS)}.")
     # DVC may begin at any stage, so each one refuses a bad parameter, even one meant for a later stage.
     settings = check_params(ParamsFile())
+    if effective_selector(settings.method, settings.selector).name == "wordnet":
+        wordnet_folder()
     import_module(f"pipeline.{name}").main(settings, *arguments)

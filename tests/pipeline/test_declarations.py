@@ -8,6 +8,7 @@ import os
 import shutil
 import sys
 from contextlib import chdir
+from importlib import import_module
 from unittest.mock import patch
 
 import pytest
@@ -120,7 +121,9 @@ def within(key, declared):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_declared_parameters_are_those_read(whole, name, tmp_path):
     stage, read = whole.stages()[name], set()
-    with patch("pipeline.stages.check_params", lambda params: traced(check_params(params), read)):
+    module = import_module(f"pipeline.{stage.command[3]}")
+    main = module.main
+    with patch.object(module, "main", lambda settings, *step: main(traced(settings, read), *step)):
         run_with_only(whole, stage, stage.deps, tmp_path)
     # The name is in the paths that dvc.yaml declares. `source` only finds a photo again by its hash.
     free = ["scenario.name", "source"]

@@ -145,10 +145,11 @@ def test_a_bad_dataset_is_refused_before_torch_is_imported(project, photos, tmp_
         (["source.root=pipeline"], "holds no photos"),
         (["caption.name=file", "caption.file=absent.csv"], "caption.file is absent.csv, but .* is no file"),
         (["source.name=flickr"], "FLICKR_API_KEY is not set"),
+        (["selector.name=wordnet"], "needs WordNet"),
     ],
 )
 def test_a_missing_input_is_named(project, shelf, overrides, message):
-    project.environment["FLICKR_API_KEY"] = ""
+    project.environment |= {"FLICKR_API_KEY": "", "WNSEARCHDIR": "absent"}
     project.set(*overrides)
     with pytest.raises(SegreplayError, match=message):
         project.run_here(shelf, until="inputs")
