@@ -23,10 +23,10 @@ def speed_up_dilated(network: nn.Module) -> None:
     """Replace the network's dilated convolutions, keeping their weights and names."""
     for name, layer in list(network.named_modules()):
         if isinstance(layer, nn.Conv2d) and layer.dilation[0] > 1:
-            network.set_submodule(name, _DilatedLayer(layer))
+            network.set_submodule(name, DilatedLayer(layer))
 
 
-class _DilatedLayer(nn.Module):
+class DilatedLayer(nn.Module):
     def __init__(self, layer: nn.Conv2d) -> None:
         super().__init__()
         self.weight, self.rate = layer.weight, layer.dilation[0]

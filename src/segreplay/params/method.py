@@ -73,12 +73,10 @@ class MethodParams(Section):
     @model_validator(mode="before")
     @classmethod
     def _chosen_as_a_whole(cls, values: Any) -> Any:
-        """A bare name, or another preset under a new name, would run with the wrong settings."""
-        given = values if isinstance(values, dict) else {"name": values}
-        name = str(given.get("name"))
+        """One preset under the name of another would run with the wrong settings."""
+        name = str(values.get("name")) if isinstance(values, dict) else ""
         needed = "tags" if _OPTIONS.get(name) is WilsonOptions else "masks"
-        whole = given is values and (name == "guided" or given.get("supervision") == needed)
-        if name in get_args(MethodName) and not whole:
+        if name in get_args(MethodName) and name != "guided" and values.get("supervision") != needed:
             raise ValueError(f"Choose a method as a whole, with -S 'method=${{methods.{name}}}'")
         return values
 
