@@ -4,7 +4,6 @@ from typing import Literal
 
 from segreplay.errors import ParamsError
 from segreplay.params.method import MethodParams
-from segreplay.params.model import ModelParams
 from segreplay.params.replay import ReplayParams
 from segreplay.params.scenario import ScenarioParams
 from segreplay.params.selector import SelectorParams
@@ -28,7 +27,6 @@ def effective_selector(method: MethodParams, selector: SelectorParams) -> Select
 
 def check_combination(
     method: MethodParams,
-    model: ModelParams,
     supervision: Supervision,
     selector: SelectorParams,
     replay: ReplayParams,
@@ -58,6 +56,12 @@ def check_combination(
         raise _refusal(
             f"the method {name} replays nothing, but method.queries is {method.queries}",
             "Set it to none, or choose guided or recall",
+        )
+    given = effective_supervision(method, supervision)
+    if scenario.protocol == "sequential_masked" and scenario.steps and given != "masks":
+        raise _refusal(
+            f"sequential_masked never teaches the background, which learning from {given} needs",
+            "Choose another scenario.protocol, or a method that learns from masks",
         )
 
 

@@ -67,7 +67,6 @@ def check_params(params: ParamsFile) -> Settings:
     settings = params.parse(values, Settings)
     check_combination(
         settings.method,
-        settings.model,
         settings.supervision,
         settings.selector,
         settings.replay,
