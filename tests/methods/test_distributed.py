@@ -65,5 +65,4 @@ def test_two_processes_give_the_gradients_of_one(frozen, deeplab, tmp_path, monk
     for expected, ours, theirs in zip(alone, first, second, strict=True):
         for wanted, found, other in zip(expected, ours, theirs, strict=True):
             assert torch.equal(found, other)
-            print((found - wanted).norm() / wanted.norm())
-            assert (found - wanted).norm() < 2e-3 * wanted.norm()
+            assert (found - wanted).norm() < 1e-3 * wanted.norm()

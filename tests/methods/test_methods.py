@@ -103,7 +103,8 @@ def test_a_step_of_one_void_photo_stays_finite(frozen, method):
 
 @pytest.mark.parametrize("method", ["ilt", "mib", "wilson"])
 def test_a_batch_of_one_void_crop_stays_finite(deeplab, method):
-    lesson = all_void(deeplab.lesson(method, "train.batch=1", "scenario.protocol=sequential_masked"))
+    masked = ["scenario.protocol=sequential_masked"] * (method != "wilson")  # which keeps void as it is
+    lesson = all_void(deeplab.lesson(method, "train.batch=1", *masked))
     assert all(np.isfinite(array).all() for array in learn(lesson).tensors.values())
 
 

@@ -46,6 +46,7 @@ def test_the_defaults_are_presets():
         ("lfw", ["selector.name=pca_text"], "lfw selects with wordnet"),
         ("recall", ["method.selector=image_image"], "asks for class names"),
         ("mib", ["method.queries=captions"], "replays nothing"),
+        ("thesis", ["scenario.protocol=sequential_masked"], "never teaches the background"),
         ("thesis", ["method.base_loss=ce"], "set base_loss to bce"),
         ("guided", ["method.name=finetune"], "Choose a method as a whole"),
         ("guided", ["method.name=mib"], r"\$\{methods\.mib\}"),
