@@ -13,7 +13,8 @@ import transformers as hf
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from segreplay.captions.captioner import caption_photos, check_captions
-from segreplay.captions.generated import tidy
+from segreplay.captions.generated import generated_captions, tidy
+from segreplay.captions.vocabulary import vocabulary_captions
 from segreplay.errors import DatasetError, ModelError
 from segreplay.images import Photo, read_photo
 from segreplay.store import Store
@@ -114,6 +115,49 @@ def test_a_plain_captioner_gives_what_transformers_gives(blip, photos, store):
     expected = processor.batch_decode(tokens, skip_special_tokens=True)
     assert len(set(expected)) > 1
     assert caption_photos(photos, caption_params("transformers", model=blip), store) == expected
+
+
+def git():
+    return hf.GitForCausalLM(hf.GitConfig(vision_config=VISION, **TEXT))
+
+
+def vit_gpt2():
+    config = hf.VisionEncoderDecoderConfig.from_encoder_decoder_configs(
+        hf.ViTConfig(**VISION), hf.GPT2Config(**TEXT), decoder_start_token_id=1, pad_token_id=3
+    )
+    return hf.VisionEncoderDecoderModel(config)
+
+
+@pytest.mark.parametrize("build", [git, vit_gpt2])
+def test_other_families_of_plain_captioners(build, photos, store, tmp_path):
+    torch.manual_seed(0)
+    model, pixels = build().eval(), hf.ViTImageProcessor(size={"height": 32, "width": 32})
+    inputs = pixels([read_photo(photo.path) for photo in photos], return_tensors="pt")
+    tokens = model.generate(**inputs, num_beams=3, max_new_tokens=5)
+    params = caption_params("transformers", model=save(tmp_path / "model", model, pixels, tokenizer()))
+    expected = tokenizer().batch_decode(tokens, skip_special_tokens=True)
+    assert len(set(expected)) > 1
+    assert generated_captions(photos, params, store) == expected
+
+
+def test_the_vocabulary_speaks_where_a_model_is_silent(photos, warm_store, tmp_path):
+    model = git()
+    model.output.bias.data[TEXT["eos_token_id"]] = 1000
+    params = caption_params(
+        "transformers", model=save(tmp_path, model, hf.ViTImageProcessor(size=32), tokenizer())
+    )
+    assert caption_photos(photos, params, warm_store) == vocabulary_captions(photos, warm_store)
+
+
+def test_a_model_saved_again_in_its_folder_captions_afresh(photos, store, tmp_path):
+    captions = []
+    for seed in (0, 1):
+        torch.manual_seed(seed)
+        save(tmp_path / "model", vit_gpt2(), hf.ViTImageProcessor(size=32), tokenizer())
+        captions.append(
+            caption_photos(photos, caption_params("transformers", model=tmp_path / "model"), store)
+        )
+    assert captions[0] != captions[1]
 
 
 def test_a_chat_models_captions_leave_out_the_prompt(llava, photos, store):

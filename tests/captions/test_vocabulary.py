@@ -7,7 +7,7 @@ import numpy as np
 
 from segreplay.captions.captioner import caption_photos
 from segreplay.captions.table import read_captions, write_captions
-from segreplay.captions.vocabulary import Vocabulary, compose, read_vocabulary
+from segreplay.captions.vocabulary import CLIP_SCALE, Vocabulary, compose, read_vocabulary
 from tests.captions.conftest import caption_params
 
 WARM_RUN = """
@@ -42,6 +42,18 @@ def test_web_photos_get_vocabulary_captions_though_a_file_has_their_names(photos
         photos, caption_params("file", file=tmp_path / "captions.csv"), warm_store, web=True
     )
     assert captions == caption_photos(photos, caption_params("vocabulary"), warm_store)
+
+
+def test_a_second_object_and_a_scene_are_named_only_when_likely():
+    scenes = ["in a park", *(f"in place {n}" for n in range(5))]
+    vocabulary = Vocabulary(["a dog", "a puppy", "a ball"], np.array([0, 0, 1]), scenes)
+    odds = [
+        [50, 44, 6, 2, 1, 1, 1, 1, 1],  # ball 6%; park 2/7. The puppy is of the dog's family.
+        [50, 46, 4, 1, 1, 1, 1, 1, 1],  # ball 4%; each scene 1/6
+        [1, 9, 90, 1, 1, 1, 1, 1, 1],
+    ]
+    captions = compose(np.log(odds) / CLIP_SCALE, np.eye(9), vocabulary)
+    assert captions == ["a dog and a ball in a park", "a dog", "a ball and a puppy"]
 
 
 def test_no_word_is_listed_twice():

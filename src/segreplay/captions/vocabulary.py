@@ -12,8 +12,8 @@ from segreplay.models.clip import Clip
 from segreplay.store import Store
 
 CLIP_SCALE = 100  # the logit scale that CLIP was trained with
-MIN_SECOND = 0.15
-MIN_SCENE = 0.2
+MIN_SECOND = 0.05  # of the probability over all objects
+MIN_SCENE = 0.2  # and over all scenes
 BLOCK = 4096  # photos scored at once, which bounds memory
 
 
@@ -50,19 +50,19 @@ def vocabulary_captions(photos: Sequence[Photo], store: Store) -> list[str]:
 
 def compose(images: np.ndarray, words: np.ndarray, vocabulary: Vocabulary) -> list[str]:
     """A caption for each unit row of `images`. `words` holds the unit vectors of `vocabulary.prompts()`."""
-    objects, scenes = np.split(CLIP_SCALE * images @ words.T, [len(vocabulary.objects)], axis=1)
-    subject = objects.argmax(axis=1)
-    related = vocabulary.families[subject, None] == vocabulary.families
-    second, second_share = _best(np.where(related, -np.inf, objects))
-    scene, scene_share = _best(scenes)
+    objects, scenes = map(
+        _softmax, np.split(CLIP_SCALE * images @ words.T, [len(vocabulary.objects)], axis=1)
+    )
+    subjects = objects.argmax(axis=1)
+    others = np.where(vocabulary.families[subjects, None] == vocabulary.families, 0, objects)
     return [
-        vocabulary.objects[subject[row]]
-        + (f" and {vocabulary.objects[second[row]]}" if second_share[row] >= MIN_SECOND else "")
-        + (f" {vocabulary.scenes[scene[row]]}" if scene_share[row] >= MIN_SCENE else "")
-        for row in range(len(images))
+        vocabulary.objects[subject]
+        + (f" and {vocabulary.objects[other.argmax()]}" if other.max() >= MIN_SECOND else "")
+        + (f" {vocabulary.scenes[scene.argmax()]}" if scene.max() >= MIN_SCENE else "")
+        for subject, other, scene in zip(subjects, others, scenes, strict=True)
     ]
 
 
-def _best(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's best column and its softmax probability."""
-    return logits.argmax(axis=1), 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1)
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
