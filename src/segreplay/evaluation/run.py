@@ -44,6 +44,7 @@ class Candidate(_Record):
     query: str
     score: float | None
     verdict: str
+    url: str  # for a folder source, the file's name
     title: str | None
     page: str | None
     author: str | None
