@@ -86,6 +86,8 @@ def test_tags_give_the_clean_result(tagged, store, text):
         ("image,class\nt9,cat\n", "row 2: no photo 't9'"),
         ("image,class\nt1,cat,dog\n", "row 2: the cells do not match the header"),
         ('image,class\nt1,"cat\nt2,dog\n', "close every quote"),
+        ('image,class,note\nt1,cat,"big\nt2,dog,\n', "row 2: a broken cell"),
+        ('image,class,note\nt1,cat,"big\nt2,dog,"small\n', "row 2: a broken cell"),
         ("t1,cat\n", "Start it with the line: image,class"),
         ("image,class,label\nt1,cat,dog\n", "more than one column could be the class"),
     ],
@@ -95,6 +97,15 @@ def test_bad_tags_are_refused(tagged, store, text, message):
     with pytest.raises(DatasetError) as error:
         read(tagged, store)
     assert "tags.csv" in str(error.value) and message in str(error.value)
+
+
+def test_only_prose_may_hold_a_line_break(tmp_path):
+    write(tmp_path / "s.csv", 'x;y\n1;"two\nlines"\n2;one\n')
+    arguments = (tmp_path / "s.csv", {"x": ("x",), "y": ("y",)}, ("x", "y"))
+    rows = [(row, cells["y"]) for row, cells in sheets.read_sheet(*arguments, ("y",))]
+    assert rows == [(2, "two\nlines"), (4, "one")]
+    with pytest.raises(DatasetError, match="row 2: the cells do not match"):
+        list(sheets.read_sheet(*arguments))
 
 
 def test_another_encoding_is_named(tagged, store):

@@ -30,18 +30,20 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
 
 
 def read_sheet(
-    path: Path, columns: Mapping[str, tuple[str, ...]], required: tuple[str, ...]
+    path: Path, columns: Mapping[str, tuple[str, ...]], required: tuple[str, ...], prose: tuple[str, ...] = ()
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line number and cells. `columns` gives the headings that each column may have.
 
-    The header is the first row with the required columns, and it settles the separator.
+    The header is the first row with the required columns, and it settles the separator. Of the
+    named columns, only those in `prose` may hold a line break.
     """
-    text = _rows_text(path)
+    lines = io.StringIO(_rows_text(path)).readlines()
+    one_line = set(columns) - set(prose)
     headings = {name_key(heading): column for column, names in columns.items() for heading in names}
-    readings = []
+    readings, start = [], 0
     try:
         for separator in ",;\t":
-            rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+            rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
             for row in islice(rows, _HEADER_WITHIN):
                 header = [headings.get(name_key(cell), cell.strip() and "other") for cell in row]
                 if set(required) <= set(header):
@@ -52,23 +54,23 @@ def read_sheet(
         header, rows = max(readings, key=lambda reading: len(reading[0]))
         if twice := [column for column in columns if header.count(column) > 1]:
             raise DatasetError(f"{path}: more than one column could be the {twice[0]}. Rename all but one.")
+        end = rows.line_num
         for row in rows:
+            start, end = end, rows.line_num
+            if end - start > 1:  # a stray quote would swallow the rows after it
+                next(csv.reader(lines[start:end], rows.dialect, strict=True))
             cells = [cell.strip() for cell in row]
             if not any(cells) or [headings.get(name_key(cell)) for cell in cells] == header:
                 continue
-            if any(cells[len(header) :]) or any("\n" in cell for cell in _known(header, cells, columns)):
+            named = dict(zip(header, cells, strict=False))
+            if any(cells[len(header) :]) or any("\n" in named.get(column, "") for column in one_line):
                 raise DatasetError(
-                    f"{path}, row {rows.line_num}: the cells do not match the header. "
+                    f"{path}, row {start + 1}: the cells do not match the header. "
                     "Put quotes round a cell that holds the separator, and close every quote."
                 )
-            named = dict(zip(header, cells, strict=False))
-            yield rows.line_num, {column: named.get(column, "") for column in columns if column in header}
+            yield start + 1, {column: named.get(column, "") for column in columns if column in header}
     except csv.Error as error:
-        raise DatasetError(f"{path}, row {rows.line_num}: {error}. Close every quote.") from None
-
-
-def _known(header: list[str], cells: list[str], columns: Mapping[str, object]) -> Iterator[str]:
-    return (cell for column, cell in zip(header, cells, strict=False) if column in columns)
+        raise DatasetError(f"{path}, row {start + 1}: a broken cell; close every quote ({error}).") from None
 
 
 def _rows_text(path: Path) -> str:
