@@ -128,6 +128,12 @@ def test_the_demo_s_web_is_not_assumed_where_it_happens_to_lie(model, demo):
     assert "remembers no source" in refusal("add-class", model, "pear", "-o", "two")
 
 
+def test_a_model_without_a_background_is_refused(demo):
+    changes = ["scenario.protocol=sequential_masked", "train.frozen.base_iterations=1"]
+    api.train(demo / "dataset", "masked", classes=["apple"], overrides=changes)
+    assert "no background" in refusal("add-class", "masked", "pear", "--source", demo / "web", "-o", "two")
+
+
 def test_a_model_cannot_send_the_user_s_key_elsewhere(model):
     saved = read_model(model).settings
     usual = saved["source"]["flickr"]["endpoint"]

@@ -19,7 +19,7 @@ from segreplay.datasets.steps import StepData
 from segreplay.errors import ModelError, SourceError
 from segreplay.evaluation.drift import ASIDE, Drift, measure_drift, set_aside
 from segreplay.model_folder import ModelFolder, read_model
-from segreplay.models.checkpoint import load_checkpoint
+from segreplay.models.checkpoint import Checkpoint, load_checkpoint
 from segreplay.params.settings import Settings
 from segreplay.replay.memory import remember
 from segreplay.replay.new_classes import step_from_names
@@ -62,7 +62,8 @@ def add_class(
     model, out, cache = Path(model), Path(out), open_store(store)
     old = read_model(model)
     settings = later_settings(old.settings, None if source is None else os.fspath(source), overrides)
-    new = _new_class(name, synonyms, old, settings)
+    before, new = load_checkpoint(old.checkpoint), _new_class(name, synonyms, old)
+    _check_learns_from_tags(model, before, settings)
     claim_folder(out, model)
     if settings.replay_budget or images is None:
         _check_source(settings, source)
@@ -93,7 +94,6 @@ def add_class(
         [one for one in selected if one.photo.sha256 not in own], settings.replay_budget
     )
 
-    before = load_checkpoint(old.checkpoint)
     after = fit(step, replay, before, settings, cache)
     drift = measure_drift(before, after, [one.photo for one in aside], cache) if aside else ()
     save_model(out, after, [*old.memories, memory], old.pca, blocked, settings, old.fourier)
@@ -101,19 +101,27 @@ def add_class(
     return Addition(new.name, len(step.examples), len(replay), drift)
 
 
-def _new_class(name: str, synonyms: Sequence[str], old: ModelFolder, settings: Settings) -> ClassInfo:
+def _new_class(name: str, synonyms: Sequence[str], old: ModelFolder) -> ClassInfo:
     if not name_key(name):
         raise ModelError("The new class has no name. Give one in plain English, such as `traffic cone`.")
     if name_key(name) in class_ids(old.classes):
         known = ", ".join(info.name for info in old.classes)
         raise ModelError(f"{name}: the name is taken. The model has {known}. Name a class that is new to it.")
+    usual = class_info(name)
+    return ClassInfo(usual.name, (*synonyms, *usual.synonyms))
+
+
+def _check_learns_from_tags(model: Path, before: Checkpoint, settings: Settings) -> None:
     if settings.method.supervision == "masks":
         raise ModelError(
             f"The method {settings.method.name} learns new classes from masks, and add-class has none. "
             "Choose another with -S 'method=${methods.guided}'."
         )
-    usual = class_info(name)
-    return ClassInfo(usual.name, (*synonyms, *usual.synonyms))
+    if before.settings["protocol"] == "sequential_masked":
+        raise ModelError(
+            f"{model}: was trained as sequential_masked, so it has no background, which learning without "
+            "masks needs. Train it with another protocol."
+        )
 
 
 def _check_source(settings: Settings, asked: StrPath | None) -> None:

@@ -1,6 +1,7 @@
 """The `segreplay` command. A command's module imports the library only in `run`, so that help is instant."""
 
 import argparse
+import gc
 from collections.abc import Sequence
 
 from segreplay.cli import (
@@ -66,5 +67,6 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = build_parser().parse_args(argv)
+    gc.set_threshold(100_000)  # collecting among the objects that torch's import makes only delays it
     with plain_errors():
         arguments.run(arguments)
