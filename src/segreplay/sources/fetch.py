@@ -8,7 +8,7 @@ from yarl import URL
 
 from segreplay.params.source import SourceParams
 from segreplay.sources.pace import Pace, retry_after
-from segreplay.sources.table import Outcome, Status
+from segreplay.sources.table import PLACEHOLDER, Outcome, Status
 
 MAX_REDIRECTS = 5
 _OPT_OUTS = {"noai", "noimageai", "noindex", "noimageindex", "none"}
@@ -28,7 +28,7 @@ def allowed_url(text: str, hosts: Iterable[str], base: URL | None = None) -> URL
     except ValueError:
         raise FetchError(Status.REFUSED_URL, "not a valid URL") from None
     if "photo_unavailable" in url.path:
-        raise FetchError(Status.GONE, 'the "photo unavailable" picture')
+        raise FetchError(Status.GONE, PLACEHOLDER)
     if url.scheme not in ("http", "https") or "@" in url.raw_authority:
         raise FetchError(Status.REFUSED_URL, "not a plain http(s) URL")
     if not any(f".{host}".endswith(f".{allowed.lower()}") for allowed in hosts):
@@ -55,8 +55,14 @@ class Fetcher:
         # One pace for all of a service's hosts, since they share its limits.
         self._pace = Pace(f"The {source.name} image host", self._service.images_per_second)
 
-    async def body(self, text: str, backoff: float) -> bytes:
-        """The bytes at the URL, or a FetchError. After a 429 the whole host rests for `backoff` seconds."""
+    async def reply(self, url: str, backoff: float) -> bytes | Outcome:
+        """The bytes at the URL, or why not. After a 429 the whole host rests for `backoff` seconds."""
+        try:
+            return await self._follow(url, backoff)
+        except FetchError as error:
+            return error.outcome
+
+    async def _follow(self, text: str, backoff: float) -> bytes:
         url = allowed_url(text, self._service.image_hosts)
         for _ in range(MAX_REDIRECTS + 1):
             while wait := self._pace.claim():

@@ -47,6 +47,8 @@ class Outcome(NamedTuple):
     sha256: str | None = None
 
 
+PLACEHOLDER = 'the "photo unavailable" picture'
+
 CRAWL = pa.schema(
     [
         pa.field("query", pa.string(), nullable=False),  # empty for a folder's photos that were set aside
