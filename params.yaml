@@ -81,16 +81,18 @@ selector:
 # What is asked of the source, and how much of it is replayed. See docs/selectors.md.
 replay:
   per_class: 100  # photos replayed for each old class, at most; 0 turns replay off
-  floor: 0.4  # a class left under this share of its budget is topped up with its best rejects
+  floor: 0.5  # a class left under this share of its budget is topped up with its best rejects
   pca_dimensions: 100
   queries:
-    per_class: 30  # captions asked for each class; a method with `pick: first` asks all
-    results: 20  # for each caption
+    per_class: 20  # captions asked for each class; a method with `pick: first` asks all
+    results: 50  # for each of those captions
+    first_results: 20  # for each caption, with `pick: first`
     name_results: 200  # for each class name, where names are the queries
   new_classes:  # with `supervision: names`
     results: 200  # for the name, and for each synonym
+    fewest: 5  # a class with fewer photos that seem to show it is refused
     photos: 500  # learned from for each class, at most
-    confidence: 0.3  # CLIP's zero-shot probability that a photo must reach
+    confidence: 0.15  # CLIP's zero-shot probability that a photo must reach
     fourier:  # lfw's domain discriminator, in place of `confidence`
       side: 224
       epochs: 10

@@ -5,7 +5,7 @@ from segreplay.params.replay import QueryParams
 from segreplay.replay.queries import plan_crawl
 from tests.replay.world import crawl_row, example, step_of
 
-QUERIES = QueryParams(per_class=2, results=20, name_results=300)
+QUERIES = QueryParams(per_class=2, results=50, first_results=20, name_results=300)
 PHOTOS = {
     "a tabby": [example("1", 1)],
     "a kitten": [example("2", 1), example("3", 1)],
@@ -39,6 +39,10 @@ def test_the_cap_keeps_the_commonest_captions_of_each_class_in_learning_order():
         ("diningtable", ["a cat on a table"]),
         ("sofa", ["a sofa"]),
     ]
+
+
+def test_fewer_captions_are_asked_more_deeply():
+    assert set(plan().queries.values()) == {50}
 
 
 def test_the_order_of_the_photos_does_not_change_what_is_asked():

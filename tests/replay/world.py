@@ -161,11 +161,13 @@ def random_world(seed, *, sizes=(3, 1, 2), images=20, results=6, web=150):
     for number, size in enumerate(sizes):
         examples = []
         for index in range(images):
-            classes = sorted({n_old + index % size, *rng.integers(n_old, n_old + size, index % 2).tolist()})
-            seen_before = number and index % 10 == 9
+            classes = sorted(
+                {n_old + index % size, *rng.integers(n_old, n_old + size, rng.integers(2)).tolist()}
+            )
+            seen_before = number and index % 11 == 10
             examples.append(example(f"{0 if seen_before else number}/{index}", *classes))
             if not seen_before:
-                caption = f"caption {number}/{index - (index % 10 == 5)}"
+                caption = f"caption {number}/{index - (index % 11 == 5)}"
                 add(examples[-1].photo.sha256, classes, caption)
                 asked[caption] = classes[0]
         world.steps.append(step_of(number, n_old, n_old + size, examples))

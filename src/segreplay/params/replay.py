@@ -8,6 +8,7 @@ from segreplay.params.base import Section
 class QueryParams(Section):
     per_class: int = Field(ge=1)
     results: int = Field(ge=1, le=4000)
+    first_results: int = Field(ge=1, le=4000)
     name_results: int = Field(ge=1, le=10_000)
 
 
@@ -19,6 +20,7 @@ class FourierParams(Section):
 
 class NewClassParams(Section):
     results: int = Field(ge=1, le=10_000)
+    fewest: int = Field(ge=1)
     photos: int = Field(ge=1)
     confidence: float = Field(ge=0, le=1)
     fourier: FourierParams

@@ -10,7 +10,6 @@ Method `lfw` also needs the Fourier discriminator. Call `fit_fourier` once, whil
 hand, if `needs_fourier`; keep it with `write_fourier` (which takes {} for none) and pass it on.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -22,7 +21,6 @@ import pyarrow.compute as pc
 
 from segreplay.array_file import read_arrays, write_arrays
 from segreplay.captions.captioner import caption_photos
-from segreplay.datasets.classes import ClassInfo
 from segreplay.datasets.steps import Example, StepData
 from segreplay.errors import ModelError, SourceError
 from segreplay.images import Photo, photo_size
@@ -33,7 +31,7 @@ from segreplay.progress import say
 from segreplay.replay.columns import strings, values
 from segreplay.replay.replay_set import photos_of
 from segreplay.replay.vectors import Vectors, usable
-from segreplay.replay.zero_shot import class_confidence
+from segreplay.replay.zero_shot import class_confidence, mentions
 from segreplay.store import Store
 
 Fourier = dict[str, np.ndarray]  # the discriminator's weights; empty where none was trained
@@ -70,14 +68,13 @@ def step_from_names(
             best_first = np.argsort(-confidence, kind="stable")
             kept = {found[row]: {class_id} for row in best_first if confidence[row] >= params.confidence}
             remedy = "lower replay.new_classes.confidence"
-        if not kept:
+        if len(kept) < params.fewest:
             raise SourceError(
-                f"None of the {len(found)} photos that {source.name} found for {info.name!r} shows it. "
-                f"Give photos of it, use a plainer name or another source, or {remedy}."
+                f"Only {len(kept)} of the {len(found)} photos that the {source.name} source found for "
+                f"{info.name!r} seem to show it, and replay.new_classes.fewest is {params.fewest}. "
+                f"Give photos of it, use a plainer name or a larger source, or {remedy}."
             )
-        say(
-            f"{info.name}: learning from {min(len(kept), params.photos)} of {len(found)} photos found by name"
-        )
+        say(f"{info.name}: learning from {min(len(kept), params.photos)} of the {len(found)} photos found.")
         for photo in list(kept)[: params.photos]:
             tags[photo] |= kept[photo]
     examples = tuple(
@@ -85,12 +82,6 @@ def step_from_names(
         for photo, classes in tags.items()
     )
     return replace(step, examples=examples)
-
-
-def mentions(caption: str, info: ClassInfo) -> bool:
-    """Whether the caption has the class's name or a synonym as whole words, singular or plural."""
-    forms = [*info.phrases, *(phrase[:-1] + "ie" for phrase in info.phrases if phrase.endswith("y"))]
-    return bool(re.search(rf"\b({'|'.join(map(re.escape, forms))})(e?s)?\b", caption, re.IGNORECASE))
 
 
 def needs_fourier(method_name: str, supervision: str) -> bool:

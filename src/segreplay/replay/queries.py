@@ -34,7 +34,8 @@ def step_queries(notes: StepNotes, kind: str, pick: str, params: QueryParams) ->
         new = range(notes.n_old, len(notes.classes))
         return [Query(notes.classes[c].phrases[0], params.name_results, (c,), None) for c in new]
     entries = range(len(notes.captions)) if pick == "first" else _capped(notes, params.per_class)
-    return [Query(notes.captions[row], params.results, notes.labels[row], row) for row in entries]
+    results = params.first_results if pick == "first" else params.results
+    return [Query(notes.captions[row], results, notes.labels[row], row) for row in entries]
 
 
 def _capped(notes: StepNotes, per_class: int) -> list[int]:
