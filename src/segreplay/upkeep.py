@@ -16,9 +16,8 @@ from segreplay.files import file_hash
 from segreplay.params.source import SOURCES
 from segreplay.sources.duplicates import copies_of
 from segreplay.sources.fingerprints import FINGERPRINTS, fingerprint, stacked
-from segreplay.sources.removed import REMOVED
 from segreplay.sources.search import read_page
-from segreplay.sources.table import SEARCHES, URLS, all_records
+from segreplay.sources.table import REMOVED, SEARCHES, URLS, all_records
 from segreplay.store import Store
 
 DAY = 86_400
@@ -104,7 +103,9 @@ def _named_photos(store: Store, name: str, stored: dict[str, bytes]) -> dict[str
 
 def _address(url: str) -> str:
     """Without what differs when a URL is copied from a browser."""
-    return unquote(url.partition("://")[2].partition("?")[0]).removeprefix("www.").rstrip("/")
+    address = unquote(url.partition("://")[2].partition("?")[0]).removeprefix("www.").rstrip("/")
+    # Flickr shows a page under its owner's chosen name, and within albums.
+    return re.sub(r"^flickr\.com/photos/[^/]+/(\d+).*", r"flickr \1", address)
 
 
 def _known_photos(store: Store, sources: Iterable[str], before: float) -> Iterator[tuple[str, str]]:

@@ -8,16 +8,22 @@ import threading
 import time
 from email.utils import formatdate
 from itertools import chain, pairwise, repeat
+from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from segreplay.errors import SourceError
+from segreplay.images import read_photo
+from segreplay.params.overrides import load_params
+from segreplay.params.source import SourceParams
 from segreplay.sources.download import OUTAGE, download
 from segreplay.sources.fetch import FetchError, allowed_url, opt_out
+from segreplay.sources.keeper import Keeper
 from segreplay.sources.pace import Pace, retry_after
 from segreplay.sources.table import DOWNLOADS
+from segreplay.store import Store
 from tests.conftest import ROOT
 from tests.fakes import faults
 from tests.fakes.image_host import STATUS_OF
@@ -199,6 +205,44 @@ def test_a_host_that_is_down_stops_the_crawl_early_and_loses_nothing(web, host, 
     host.script = iter(())
     assert statuses(urls, source, store) == ["ok"] * 60
     assert set(host.asked.values()) == {1}
+
+
+def test_a_short_outage_is_waited_out(web, host, add, store):
+    def outage():
+        yield None
+        end = time.monotonic() + 0.2
+        while time.monotonic() < end:
+            yield faults.reply(503)
+
+    host.script = outage()
+    source = web.source("wikimedia", connections=1, backoff_seconds=0.01)
+    assert statuses([add() for _ in range(40)], source, store) == ["ok"] * 40
+
+
+def test_many_connections_keep_each_photo_under_its_own_url(web, host, add, store):
+    urls = [add() for _ in range(150)]
+    outcomes = download(urls, web.source("wikimedia", connections=100), store)
+    assert [store.path(DOWNLOADS, outcomes[url].sha256).read_bytes() for url in urls] == [
+        *host.bodies.values()
+    ]
+
+
+@given(st.sampled_from(["JPEG", "PNG", "GIF", "WEBP"]), st.integers(0, 2**32))
+def test_a_damaged_file_gets_a_status_and_is_kept_only_if_later_stages_can_read_it(
+    tmp_path_factory, kind, seed
+):
+    rng, store = Random(seed), Store(tmp_path_factory.getbasetemp() / "damaged")
+    body = bytearray(encode(picture(0), kind))
+    body[rng.randrange(min(len(body), 10 ** rng.randint(1, 4)))] = rng.randrange(256)
+    source = load_params(["source.name=wikimedia", "source.limits.pixels=1000000"]).get(
+        "source", SourceParams
+    )
+    outcome = Keeper(source, store).keep({"url": bytes(body)})["url"]
+    if outcome.status == "ok":
+        assert read_photo(store.path(DOWNLOADS, outcome.sha256)).mode == "RGB"
+    else:
+        assert outcome.status in ("not_an_image", "too_large")
+        assert hashlib.sha256(body).hexdigest() not in stored(store)
 
 
 def test_a_full_disk_is_an_error_and_not_a_status(web, add, store):

@@ -310,13 +310,13 @@ def test_the_cost_is_told_before_the_first_request(web, name, store, capsys):
     with pytest.raises(SourceError):
         crawled({"cat": 20, "dog": 120}, web.source(name), store)
     # One page for the cats and three for the dogs.
-    assert "144 requests (140 for photos), 14.0MB" in capsys.readouterr().err
+    assert "144 requests, 14.0MB" in capsys.readouterr().err
 
 
 def test_the_estimate_follows_the_slowest_limit(web):
     service = web.source("flickr", searches_per_second=0.5, images_per_second=4, connections=8).service
     # 300 searches take 600 s, and 6,000 photos 1,500 s; at 0.8 Mbit/s each photo takes a second.
-    assert estimate(300, 6000, service) == "6,300 requests (6,000 for photos), 600MB and 35 min"
+    assert estimate(300, 6000, service) == "6,300 requests, 600MB and 35 min"
     assert estimate(300, 6000, service.model_copy(update={"megabits_per_second": 0.8})).endswith(" 110 min")
 
 

@@ -114,13 +114,24 @@ def test_a_removed_photo_goes_with_its_copies_and_never_comes_back(web, name, st
     assert usage(store)[DOWNLOADS].count == 1
 
 
+def test_a_flickr_page_is_known_as_a_browser_shows_it(web, store):
+    web.add("dog")
+    web.add("dog")
+    crawled({"dog": 2}, web.source("flickr"), store)
+    remove_photo(store, "https://flickr.com/photos/chosen-name/2/in/album-1/")
+    assert column(crawled({"dog": 2}, web.source("flickr"), store), "status") == ["ok", "removed"]
+
+
 def test_a_folders_own_files_are_never_deleted(web, store, tmp_path):
     (tmp_path / "pool").mkdir()
     for side in (200, 100):
         scaled(picture(0), side).save(tmp_path / "pool" / f"{side}.jpg")
     remove_photo(store, str(tmp_path / "pool/200.jpg"))
+    source = web.source("folder", root=tmp_path / "pool")
     with pytest.raises(SourceError, match="2 removed"):
-        crawled({"dog": 1}, web.source("folder", root=tmp_path / "pool"), store)
+        crawled({"dog": 1}, source, store)
+    with pytest.raises(SourceError, match="removed from the store for good"):
+        candidate_photos(["200.jpg"], [file_hash(tmp_path / "pool/200.jpg")], source, store)
     prune(store, source="folder")
     assert list(usage(store)) == ["removed-1"]
     assert len(list((tmp_path / "pool").iterdir())) == 2

@@ -52,7 +52,9 @@ class _Download:
         self._outcomes = self._keeper.recall(urls)
         pending = [url for url in urls if url not in self._outcomes or self._outcomes[url].status in FAILURES]
         if pending:
-            say(f"Downloading from {self._source.name}: {estimate(0, len(pending), self._source.service)}.")
+            say(
+                f"Downloading from {self._source.name} will take about {estimate(0, len(pending), self._source.service)}."
+            )
             # Earlier failures go last: they are the likeliest to fail again.
             _run_aside(self._rounds(sorted(pending, key=self._outcomes.__contains__)))
         return {url: self._outcomes[url] for url in urls}
@@ -72,7 +74,7 @@ class _Download:
             with ThreadPoolExecutor(DECODERS) as self._decoders:
                 self._fetcher = Fetcher(session, self._source)
                 for attempt in range(self._source.limits.attempts):
-                    await asyncio.sleep(service.backoff_seconds * 2 ** (attempt - 1) if attempt else 0)
+                    await asyncio.sleep(self._backoff(attempt - 1) if attempt else 0)
                     await self._round(progress(urls, "retrying" if attempt else "downloading"), attempt)
                     if not (urls := [url for url in urls if self._outcomes[url].status in RETRYABLE]):
                         return
@@ -88,15 +90,23 @@ class _Download:
     async def _work(self, queue: Iterator[str], attempt: int) -> None:
         for url in queue:
             answers, is_new = self._answers, url not in self._outcomes
-            doublings = min(max(attempt, self._failures_since_answer), 7)
-            reply = await self._fetcher.reply(url, self._source.service.backoff_seconds * 2**doublings)
+            reply = await self._fetcher.reply(url, self._backoff(max(attempt, self._failures_since_answer)))
             self._outcomes[url] = await self._keep(url, reply)
             if self._outcomes[url].status not in FAILURES:
                 self._answers, self._failures_since_answer = self._answers + 1, 0
             elif is_new and answers == self._answers:
-                self._failures_since_answer += 1
-            if self._failures_since_answer >= OUTAGE:
-                raise outage(url, self._outcomes[url])
+                self._count_failure(url)
+
+    def _count_failure(self, url: str) -> None:
+        self._failures_since_answer += 1
+        if self._failures_since_answer >= OUTAGE:
+            raise outage(url, self._outcomes[url])
+        # A host that has been answering may come back, so wait longer and longer before giving up.
+        if self._answers and (excess := self._failures_since_answer - OUTAGE // 2) >= 0:
+            self._fetcher.pace.pause(self._backoff(excess), self._outcomes[url].reason)
+
+    def _backoff(self, doublings: int) -> float:
+        return self._source.service.backoff_seconds * 2 ** min(doublings, 6)
 
     async def _keep(self, url: str, reply: bytes | Outcome) -> Outcome:
         """Replies that arrive together share one trip to a thread, and one transaction."""

@@ -21,4 +21,4 @@ def estimate(searches: int, downloads: int, service: Service) -> str:
     )
     minutes = ceil((searches * per_search + downloads * per_download) / 60)
     size = tqdm.format_sizeof(downloads * PHOTO_BYTES, "B")
-    return f"{searches + downloads:,} requests ({downloads:,} for photos), {size} and {minutes:,} min"
+    return f"{searches + downloads:,} requests, {size} and {minutes:,} min"

@@ -53,7 +53,7 @@ class Fetcher:
     def __init__(self, session: aiohttp.ClientSession, source: SourceParams) -> None:
         self._session, self._service, self._limits = session, source.service, source.limits
         # One pace for all of a service's hosts, since they share its limits.
-        self._pace = Pace(f"The {source.name} image host", self._service.images_per_second)
+        self.pace = Pace(f"The {source.name} image host", self._service.images_per_second)
 
     async def reply(self, url: str, backoff: float) -> bytes | Outcome:
         """The bytes at the URL, or why not. After a 429 the whole host rests for `backoff` seconds."""
@@ -65,7 +65,7 @@ class Fetcher:
     async def _follow(self, text: str, backoff: float) -> bytes:
         url = allowed_url(text, self._service.image_hosts)
         for _ in range(MAX_REDIRECTS + 1):
-            while wait := self._pace.claim():
+            while wait := self.pace.claim():
                 await asyncio.sleep(wait)
             try:
                 async with (
@@ -90,7 +90,7 @@ class Fetcher:
         if response.status in (408, 429) or response.status >= 500:
             wait = retry_after(response.headers)
             if wait is not None or response.status == 429:
-                self._pace.pause(backoff if wait is None else wait, code)
+                self.pace.pause(backoff if wait is None else wait, code)
             raise FetchError(Status.UNAVAILABLE, code)
         if response.status != 200:
             raise FetchError(Status.GONE if response.status in (404, 410) else Status.HTTP_ERROR, code)
@@ -104,5 +104,5 @@ class Fetcher:
             if not chunk:
                 return bytes(body)
             body += chunk
-            self._pace.spend(8 * len(chunk) / (1e6 * self._service.megabits_per_second))
+            self.pace.spend(8 * len(chunk) / (1e6 * self._service.megabits_per_second))
         raise FetchError(Status.TOO_LARGE, f"over {self._limits.bytes:,} bytes")

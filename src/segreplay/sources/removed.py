@@ -2,10 +2,9 @@
 
 from segreplay.sources.duplicates import copies_of
 from segreplay.sources.fingerprints import stacked
-from segreplay.sources.table import Outcome, Status, all_records
+from segreplay.sources.table import REMOVED, Outcome, Status, all_records
 from segreplay.store import Store
 
-REMOVED = "removed-1"  # fingerprints by hash; empty where the photo's was no longer known
 REMOVED_OUTCOME = Outcome(Status.REMOVED, "removed from the store for good")
 
 

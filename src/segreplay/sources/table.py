@@ -14,6 +14,7 @@ from segreplay.store import Store
 DOWNLOADS = "downloads-1"  # files, by hash
 URLS = "urls-{source}-1"  # JSON with at least `sha256`, by URL or path
 SEARCHES = "searches-{source}-1"  # pages of results
+REMOVED = "removed-1"  # by hash, the fingerprints of photos removed for good; empty where none was known
 
 
 class Status(StrEnum):
@@ -78,7 +79,12 @@ def candidate_photos(
         photos = [Photo(source.root / url, sha256) for url, sha256 in zip(urls, hashes, strict=True)]
     else:
         photos = [Photo(store.path(DOWNLOADS, sha256), sha256) for sha256 in hashes]
-    missing = {url: photo.sha256 for url, photo in zip(urls, photos, strict=True) if not photo.path.exists()}
+    removed = store.get(REMOVED, hashes)
+    missing = {
+        url: photo.sha256
+        for url, photo in zip(urls, photos, strict=True)
+        if photo.sha256 in removed or not photo.path.exists()
+    }
     if missing:
         from segreplay.sources.refetch import restore
 
