@@ -13,7 +13,7 @@ from segreplay.training.label_rules import (
     large_enough,
     size_thresholds,
 )
-from segreplay.training.pamr import DILATIONS, pamr
+from segreplay.training.pamr import DILATIONS, dilations_for, pamr
 from segreplay.training.rates import polynomial_rate
 
 
@@ -118,6 +118,11 @@ def test_pamr_on_three_pixels():
     maps = image((0.9,), (0.3,), (0.1,))
     assert pamr(colours, maps, (1,), rounds=1).flatten().tolist() == close([0.899999, 0.546679, 0.1])
     assert pamr(colours, maps).flatten().tolist() == close([0.834391, 0.832916, 0.1])
+
+
+def test_pamr_keeps_its_published_dilations_at_the_published_sizes():
+    assert dilations_for(32) == dilations_for(41) == (1, 2, 4, 8, 12)
+    assert dilations_for(16) == (1, 1, 2, 4, 6)
 
 
 def test_pamr_equals_its_formula_on_a_batch():

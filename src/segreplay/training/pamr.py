@@ -9,6 +9,11 @@ from torch import Tensor
 DILATIONS = (1, 2, 4, 8, 12)
 
 
+def dilations_for(side: int) -> tuple[int, ...]:
+    """The published ones are for a 32 x 32 map. On a smaller one they shrink, to reach as far in a photo."""
+    return tuple(max(1, round(step * min(1, side / 32))) for step in DILATIONS)
+
+
 @torch.no_grad()
 def pamr(colours: Tensor, maps: Tensor, dilations: tuple[int, ...] = DILATIONS, rounds: int = 10) -> Tensor:
     """Refine (B, C, H, W) maps, guided by (B, 3, H, W) colours in [0, 1]."""

@@ -13,7 +13,7 @@ from segreplay.training import losses, weak_losses
 from segreplay.training.feed import Item
 from segreplay.training.labelling import predicted_labels
 from segreplay.training.lesson import Lesson
-from segreplay.training.pamr import pamr
+from segreplay.training.pamr import dilations_for, pamr
 from segreplay.training.recipe import Pass, Recipe
 
 
@@ -75,7 +75,7 @@ def wilson_loss(now: Pass, old: Pass, locate: nn.Module, tags: Tensor, options: 
     spread = F.interpolate(maps, old_logits.shape[2:], mode="nearest")
     target, gate = weak_losses.segmentation_target(spread, tags, old_logits, options.alpha)
     colours = F.interpolate(now.batch.colours.float(), grid, mode="bilinear", align_corners=True)
-    labels = weak_losses.confident_labels(pamr(colours, maps), tags)
+    labels = weak_losses.confident_labels(pamr(colours, maps, dilations_for(max(grid))), tags)
     return (
         total
         + weak_losses.segmentation_loss(now.coarse_logits, target, gate)
