@@ -85,8 +85,7 @@ replay:
   pca_dimensions: 100
   queries:
     per_class: 20  # captions asked for each class; a method with `pick: first` asks all
-    results: 50  # for each of those captions
-    first_results: 20  # for each caption, with `pick: first`
+    results: 50  # for each caption; with `pick: first`, 20 at most
     name_results: 200  # for each class name, where names are the queries
   new_classes:  # with `supervision: names`
     results: 200  # for the name, and for each synonym

@@ -5,7 +5,7 @@ from segreplay.params.replay import QueryParams
 from segreplay.replay.queries import plan_crawl
 from tests.replay.world import crawl_row, example, step_of
 
-QUERIES = QueryParams(per_class=2, results=50, first_results=20, name_results=300)
+QUERIES = QueryParams(per_class=2, results=50, name_results=300)
 PHOTOS = {
     "a tabby": [example("1", 1)],
     "a kitten": [example("2", 1), example("3", 1)],

@@ -8,7 +8,6 @@ from segreplay.params.base import Section
 class QueryParams(Section):
     per_class: int = Field(ge=1)
     results: int = Field(ge=1, le=4000)
-    first_results: int = Field(ge=1, le=4000)
     name_results: int = Field(ge=1, le=10_000)
 
 

@@ -8,6 +8,8 @@ from segreplay.datasets.steps import StepData
 from segreplay.params.replay import QueryParams
 from segreplay.replay.memory import StepNotes, take_notes
 
+THESIS_RESULTS = 20
+
 
 class Query(NamedTuple):
     """`entry` is the source image's place in its step's notes, or None for a class name."""
@@ -34,7 +36,7 @@ def step_queries(notes: StepNotes, kind: str, pick: str, params: QueryParams) ->
         new = range(notes.n_old, len(notes.classes))
         return [Query(notes.classes[c].phrases[0], params.name_results, (c,), None) for c in new]
     entries = range(len(notes.captions)) if pick == "first" else _capped(notes, params.per_class)
-    results = params.first_results if pick == "first" else params.results
+    results = min(params.results, THESIS_RESULTS) if pick == "first" else params.results
     return [Query(notes.captions[row], results, notes.labels[row], row) for row in entries]
 
 
