@@ -111,6 +111,12 @@ def traced(section, read, prefix=""):
             read.update(leaves(dumped, prefix))
             return dumped
 
+        def __iter__(self):
+            return ((key, getattr(self, key)) for key in fields)
+
+        def __eq__(self, other):
+            return self.model_dump() == other.model_dump()
+
     return Traced.model_construct(**values)
 
 
@@ -123,17 +129,16 @@ def test_the_declared_parameters_are_those_read(whole, name, tmp_path):
     stage, read = whole.stages()[name], set()
     module = import_module(f"pipeline.{stage.command[3]}")
     main = module.main
-    with patch.object(module, "main", lambda settings, *step: main(traced(settings, read), *step)):
+    with (
+        patch.object(module, "main", lambda settings, *step: main(traced(settings, read), *step)),
+        patch("segreplay.training.lesson.Lesson.key", "0" * 64),  # only names the state kept for resuming
+    ):
         run_with_only(whole, stage, stage.deps, tmp_path)
     # The name is in the paths that dvc.yaml declares. `source` only finds a photo again by its hash.
     free = ["scenario.name", "source"]
-    assert {key for key in read if not within(key, [*stage.params, *free])} == UNDECLARED.get(name, set())
+    assert {key for key in read if not within(key, [*stage.params, *free])} == set()
     unread = {key for key in stage.params if not any(within(one, [key]) for one in read)}
-    assert unread == READ_IN_OTHER_RUNS.get(name, set())
-
-
-UNDECLARED = {}
-READ_IN_OTHER_RUNS = {}
+    assert unread == ({"replay.floor"} if name == "select" else set())  # LfW has no floor
 
 
 def test_every_parameter_is_declared_by_some_stage(finished):
@@ -154,14 +159,13 @@ for stage in sys.argv[1:]:
     importlib.import_module("pipeline." + stage)
     found[stage] = [sys.modules[name].__file__ for name in own()]
 print(json.dumps(found))"""
-    for stage, files in json.loads(finished.run(sys.executable, "-c", script, *STAGES[1:])).items():
+    imported = json.loads(finished.run(sys.executable, "-c", script, "stages", *STAGES[1:]))
+    checking = imported.pop("stages")  # the check of the parameters can stop a stage, but change no output
+    for stage, files in imported.items():
         listed = json.loads((finished.folder / layout.CODE / f"{stage}.json").read_text())
-        # Every stage checks every section of the parameters, which can stop it but not change its outputs.
-        unlisted = {os.path.relpath(file, finished.folder) for file in files} - set(listed)
-        assert {file for file in unlisted if "/params/" not in file} <= GUARDS, stage
-
-
-GUARDS = set()
+        needed = {os.path.relpath(file, finished.folder) for file in files if file not in checking}
+        assert f"pipeline/{stage}.py" in needed
+        assert needed <= set(listed), stage
 
 
 @pytest.mark.parametrize(
