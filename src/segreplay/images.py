@@ -1,5 +1,7 @@
 """Finding and reading photos."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -42,23 +44,29 @@ def open_image(file: Path | BinaryIO) -> Image.Image:
 
 def read_photo(file: Path | BinaryIO, at_least: int | None = None) -> Image.Image:
     """The upright RGB photo. With `at_least`, a JPEG may be decoded smaller, down to that short side."""
-    try:
-        with open_image(file) as image:
-            if at_least:
-                image.draft("RGB", (at_least, at_least))
-            image.load()
-            ImageOps.exif_transpose(image, in_place=True)
-            return _plain_rgb(image)
-    except (OSError, ValueError, SyntaxError) as error:
-        raise DatasetError(f"{file}: cannot be read as a photo ({error}). Replace or remove it.") from error
+    with _opened(file) as image:
+        if at_least:
+            image.draft("RGB", (at_least, at_least))
+        image.load()
+        ImageOps.exif_transpose(image, in_place=True)
+        return _plain_rgb(image)
 
 
 def photo_size(path: Path) -> tuple[int, int]:
     """Width and height as the user sees the photo, from its header."""
-    with open_image(path) as image:
+    with _opened(path) as image:
         # Pillow reports a TIFF's size upright already.
         turned = image.format != "TIFF" and image.getexif().get(0x0112) in (5, 6, 7, 8)
         return (image.height, image.width) if turned else image.size
+
+
+@contextmanager
+def _opened(file: Path | BinaryIO) -> Iterator[Image.Image]:
+    try:
+        with open_image(file) as image:
+            yield image
+    except (OSError, ValueError, SyntaxError) as error:
+        raise DatasetError(f"{file}: cannot be read as a photo ({error}). Replace or remove it.") from error
 
 
 def _plain_rgb(image: Image.Image) -> Image.Image:

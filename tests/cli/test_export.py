@@ -62,10 +62,9 @@ def test_masks_agree_with_predict(model, photos):
 def test_deeplab_agrees_too(model, photos, monkeypatch):
     monkeypatch.setattr("segreplay.models.predictor.autocast", torch.no_grad)  # random weights are near ties
     torch.manual_seed(0)
-    network = Segmenter(DEEPLAB, "a", 4)
-    with torch.no_grad(), Image.open(photos[0]) as photo:
-        for _ in range(30):  # batch norm learns to centre the features, so that every class wins somewhere
-            network(torch.cat([whole_photo(photo, DEEPLAB, "a"), torch.rand(1, 3, 96, 128)]))
+    network = Segmenter(DEEPLAB, "a", 4).eval()
+    with torch.no_grad(), Image.open(photos[0]) as photo:  # so that no class wins everywhere
+        network.classifier.bias -= network(whole_photo(photo, DEEPLAB, "a")).mean((0, 2, 3))
     frozen = load_checkpoint(model_checkpoint(model))
     checkpoint = replace(frozen, model=DEEPLAB, tensors=named_arrays(network))
     write_onnx(Path("model.onnx"), checkpoint)
