@@ -41,7 +41,8 @@ class Clone:
     def run(self, name: str, overrides: Sequence[str], log: Path) -> None:
         (self.folder / layout.PARAMS).write_bytes(self.params)
         write_overrides(self.folder / layout.PARAMS, overrides)
-        (self.folder / "dvc.lock").unlink(missing_ok=True)
+        # Emptied of other scenarios' stages, but not removed: DVC saves only files that git already tracks.
+        (self.folder / "dvc.lock").write_text("schema: '2.0'\nstages: {}\n")
         with log.open("wb") as output:
 
             def python(*arguments: str) -> None:
