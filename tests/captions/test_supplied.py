@@ -24,7 +24,7 @@ def saved(folder, text):
 @pytest.mark.parametrize(
     "text",
     [
-        'image,caption\n001,"a dog, asleep"\nCafé b,=a <b>cat</b>\n',
+        'image,caption\n001,"a dog,\nasleep"\nCafé b,=a <b>cat</b>\n',
         "\ufeffCaption;File Name\r\n\r\n=a <b>cat</b>;CAFÉ B.PNG\r\n a dog,  asleep ;001.jpg\r\n;\r\n",
         "Mine\nimage\tnote\ttext\ntrain\\001.jpg\t\ta dog, asleep\n/data/train/Café b.png\t\t=a <b>cat</b>",
         "image;caption\nval/001.jpg;a bus\n001;\n001;a dog, asleep\n001;pet\nCafé b;=a <b>cat</b>\n9;a cow\n",

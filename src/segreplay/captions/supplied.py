@@ -22,7 +22,7 @@ def supplied_captions(file: Path, photos: Sequence[Photo]) -> list[str]:
     # With whole paths as their names, a row for val/1.jpg cannot be taken for train/1.jpg.
     folder = Folder(Path(), dict.fromkeys(photo.path for photo in photos))
     captions: dict[Path, str] = {}
-    for row, cells in read_sheet(file, _COLUMNS, ("image", "caption")):
+    for row, cells in read_sheet(file, _COLUMNS, ("image", "caption"), prose=("caption",)):
         caption = " ".join(cells["caption"].split())
         if len(caption) > MAX_CAPTION:
             raise DatasetError(
