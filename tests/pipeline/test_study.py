@@ -94,7 +94,7 @@ def test_a_study_leaves_dvc_experiments_and_repeats_none(project: Project, finis
 
     del command[command.index("--row") :]
     note, _, records = project.run(*command, "--json").partition("\n")
-    assert "0 are still to run" in note
+    assert note == "Experiments to run: 0 of 2."
     unfiltered = json.loads(records)[0]
     project.run("dvc", "exp", "apply", unfiltered["name"])
     assert project.summary["miou"] == unfiltered["miou"]

@@ -17,7 +17,7 @@ def git(folder: Path, *arguments: str) -> str:
     done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True)
     if done.returncode:
         raise SegreplayError(
-            f"{folder}: `git {arguments[0]}` failed: {done.stderr.strip()}\n"
+            f"{folder}: `git {' '.join(arguments)}` failed: {done.stderr.strip()}\n"
             "Experiments need a git repository in which the project has been committed."
         )
     return done.stdout.strip()
@@ -42,6 +42,7 @@ class Project:
         self.git_folder = git(folder, "rev-parse", "--path-format=absolute", "--git-common-dir")
         # A commit with the uncommitted edits too. It is on no branch, so nobody's name is needed for it.
         nobody = ["-c", "user.name=segreplay", "-c", "user.email=segreplay@localhost"]
+        git(folder, "status")  # refreshes the index: `stash create` fails on files that were only touched
         self.snapshot = git(folder, *nobody, "stash", "create") or self.head
         self._listings: dict[Path, str] = {}
 

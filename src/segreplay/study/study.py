@@ -39,7 +39,7 @@ def run_study(
         identity = identities[experiment] = project.identity(settings)
         if identity not in finished:
             waiting.setdefault(identity, (_name(experiment, identity), own))
-    say(f"{len(grid)} experiments, of which {len(waiting)} are still to run.")
+    say(f"Experiments to run: {len(waiting)} of {len(grid)}.")
     if waiting:
         run_queue(project, dict(waiting.values()), jobs)
 
