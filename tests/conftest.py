@@ -6,6 +6,9 @@ from hypothesis import settings
 
 from segreplay.store import Store
 
+# One core for each of the two test processes, and sums that come out the same in all that they start.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

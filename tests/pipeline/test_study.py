@@ -50,6 +50,13 @@ def test_differences_are_paired_by_seed():
     ]
 
 
+def test_each_variant_has_a_table_even_if_all_its_experiments_failed():
+    grid = build_grid([override_row([])], [0], [["scenario", "${presets.15-5}", "${presets.10-1}"]])
+    lines = study_table([Result(experiment, "") for experiment in grid]).splitlines()
+    assert (lines[0], lines[6]) == ("15-5", "10-1")
+    assert lines[4] == lines[10] == "| as set | 0 | - | - | - | - | - | - |"
+
+
 def test_precision_counts_a_photo_only_for_the_class_that_it_is_replayed_for(tmp_path):
     (tmp_path / "labels.csv").write_text("Image;Class\r\na.1;Dining table\r\nb.JPG;cat\r\nb.jpg;dog\r\n")
     labels = read_labels(tmp_path / "labels.csv")

@@ -1,14 +1,15 @@
 """Mean, spread and the paired difference from the first row."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, stdev
 from typing import Any
 
+import pandas as pd
 from scipy.special import stdtrit
 
 from segreplay.study.grid import Experiment, describe
+
+_FIGURES = ["all", "old", "new", "replayed", "precision"]
 
 
 @dataclass(frozen=True)
@@ -39,55 +40,47 @@ def study_records(results: Sequence[Result]) -> list[dict[str, Any]]:
 
 def study_table(results: Sequence[Result]) -> str:
     """A Markdown table for each variant."""
-    variants: dict[tuple[str, ...], dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
-    for result in results:
-        variants[result.experiment.variant][result.experiment.row.label].append(result)
+    runs = pd.DataFrame([record | (record["miou"] or {}) for record in study_records(results)])
+    runs = runs.set_index(["variant", "row", "seed"]).reindex(columns=_FIGURES).astype(float)
     tables = []
-    for variant, rows in variants.items():
+    for variant, block in runs.groupby("variant", sort=False):
+        rows = {label: own.droplevel(["variant", "row"]) for label, own in block.groupby("row", sort=False)}
         first = next(iter(rows))
         header = ["", "seeds", "mIoU ± sd", "old", "new", f"vs {first} ± sd", "95% interval", "replayed"]
-        header += ["precision %"] * any(result.precision is not None for result in results)
+        header += ["precision %"] * bool(runs["precision"].count())
         lines = [header, ["---"] * len(header)]
-        lines += [
-            [label, *_cells(runs, [] if label == first else rows[first])] for label, runs in rows.items()
-        ]
+        for label, own in rows.items():
+            gains = (own["all"] - rows[first]["all"]).dropna()  # pandas pairs them by seed
+            lines.append([str(label), *_cells(own, gains.iloc[:0] if label == first else gains)])
         table = "\n".join(f"| {' | '.join(line[: len(header)])} |" for line in lines)
-        tables.append(f"{describe(variant)}\n\n{table}".lstrip())
+        tables.append(f"{variant}\n\n{table}".lstrip())
     return "\n\n".join(tables)
 
 
-def _cells(runs: list[Result], baseline: list[Result]) -> list[str]:
-    own, other = _by_seed(runs, "all"), _by_seed(baseline, "all")
-    gains = [own[seed] - other[seed] for seed in own if seed in other]
+def _cells(runs: pd.DataFrame, gains: pd.Series) -> list[str]:
     return [
-        str(len(own)),
-        _spread(list(own.values()), ".1f"),
-        _mean(_by_seed(runs, "old").values()),
-        _mean(_by_seed(runs, "new").values()),
+        str(runs["all"].count()),
+        _spread(runs["all"], ".1f"),
+        _mean(runs["old"]),
+        _mean(runs["new"]),
         _spread(gains, "+.1f"),
         _interval(gains),
-        _mean((run.replayed for run in runs), ".0f"),
-        _mean(run.precision for run in runs),
+        _mean(runs["replayed"], ".0f"),
+        _mean(runs["precision"]),
     ]
 
 
-def _by_seed(runs: list[Result], group: str) -> dict[int, float]:
-    values = {run.experiment.seed: run.miou[group] for run in runs if run.miou}
-    return {seed: value for seed, value in values.items() if value is not None}
+def _mean(values: pd.Series, form: str = ".1f") -> str:
+    return format(values.mean(), form) if values.count() else "-"
 
 
-def _mean(values: Iterable[float | None], form: str = ".1f") -> str:
-    known = [value for value in values if value is not None]
-    return format(fmean(known), form) if known else "-"
+def _spread(values: pd.Series, form: str) -> str:
+    return _mean(values, form) + (f" ± {values.std():.1f}" if values.count() > 1 else "")
 
 
-def _spread(values: list[float], form: str) -> str:
-    return _mean(values, form) + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")
-
-
-def _interval(gains: list[float]) -> str:
+def _interval(gains: pd.Series) -> str:
     """Student's interval for the mean gain. Where it holds 0, the seeds cannot tell the rows apart."""
     if len(gains) < 2:
         return "-"
-    reach = stdtrit(len(gains) - 1, 0.975) * stdev(gains) / len(gains) ** 0.5
-    return f"{fmean(gains) - reach:+.1f} to {fmean(gains) + reach:+.1f}"
+    reach = stdtrit(len(gains) - 1, 0.975) * gains.sem()
+    return f"{gains.mean() - reach:+.1f} to {gains.mean() + reach:+.1f}"
