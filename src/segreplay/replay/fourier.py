@@ -1,12 +1,13 @@
 """LfW's domain discriminator: an EfficientNet-B0 that tells dataset from web photos by their spectrum."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.optim.swa_utils import update_bn
 from torchvision.models import efficientnet_b0
 
 from segreplay.images import Photo, read_photo
@@ -16,6 +17,7 @@ from segreplay.progress import progress
 
 BATCH = 16
 EPOCH_BATCHES = 16
+STATISTICS_BATCHES = 4
 HELD_OUT = 32  # of each side at most
 PATIENCE = 2
 
@@ -37,14 +39,21 @@ def train_discriminator(
     network = _network()
     optimiser = torch.optim.Adam(network.parameters())
     truth = torch.arange(2, device=device()).repeat_interleave(BATCH // 2)
+
+    def batches(count: int) -> Iterator[Tensor]:
+        for _ in range(count):
+            photos = [side[index] for side in rest for index in rng.integers(len(side), size=BATCH // 2)]
+            yield amplitude_spectra(photos, params.side)
+
     best_loss, best_epoch, best = np.inf, 0, network.state_dict()
     for epoch in progress(range(params.epochs), "Fourier discriminator"):
         network.train()
-        for _ in range(EPOCH_BATCHES):
-            batch = [side[index] for side in rest for index in rng.integers(len(side), size=BATCH // 2)]
+        for batch in batches(EPOCH_BATCHES):
             optimiser.zero_grad()
-            F.cross_entropy(network(amplitude_spectra(batch, params.side)), truth).backward()
+            F.cross_entropy(network(batch), truth).backward()
             optimiser.step()
+        # After so few batches the running statistics lag so far that every photo gets the same score.
+        update_bn(batches(STATISTICS_BATCHES), network)
         loss = -sum(_log_p(network, side, params.side)[:, label].mean() for label, side in enumerate(held))
         if loss < best_loss:
             best_loss, best_epoch, best = loss, epoch, copy.deepcopy(network.state_dict())
@@ -60,7 +69,9 @@ def dataset_probability(weights: dict[str, np.ndarray], photos: Sequence[Photo])
 
 
 def _network() -> nn.Module:
-    return efficientnet_b0(num_classes=2).to(device())
+    network = efficientnet_b0(num_classes=2)
+    nn.init.zeros_(network.classifier[-1].weight)  # torchvision's range suits a thousand classes, not two
+    return network.to(device())
 
 
 def _hold_out(photos: Sequence[Photo], rng: np.random.Generator) -> tuple[list[Photo], list[Photo]]:

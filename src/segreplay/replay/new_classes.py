@@ -50,19 +50,15 @@ def step_from_names(
     fourier: Fourier | None = None,
 ) -> StepData:
     """The step with web photos as its tagged examples. Its supervision stays "names"."""
-    new = range(step.n_old, len(step.classes))
     tags: dict[Photo, set[int]] = defaultdict(set)
-    for class_id in new:
+    for class_id in range(step.n_old, len(step.classes)):
         info = step.classes[class_id]
-        phrases = info.phrases[:1] if method_name == "lfw" else info.phrases
-        found = _photos_found(crawl, phrases, params.results, source, store)
         if method_name == "lfw":
-            alike = _like_the_dataset(found, fourier, params.fourier.threshold)
-            captions = zip(alike, caption_photos(alike, caption, store, web=True), strict=True)
-            named = {photo: {c for c in new if mentions(text, step.classes[c])} for photo, text in captions}
-            kept = {photo: classes for photo, classes in named.items() if class_id in classes}
-            remedy = "lower replay.new_classes.fourier.threshold"
+            found = _photos_found(crawl, info.phrases[:1], params.results, source, store)
+            kept = _tagged_by_lfw(found, class_id, step, fourier, params, caption, store)
+            remedy = "add the synonyms that captions use"
         else:
+            found = _photos_found(crawl, info.phrases, params.results, source, store)
             vectors = web.images.of([photo.sha256 for photo in found])
             confidence = class_confidence(vectors, class_id, step.classes, store)
             best_first = np.argsort(-confidence, kind="stable")
@@ -118,7 +114,16 @@ def read_fourier(path: Path) -> Fourier:
     return read_arrays(path, "Fourier discriminator")[0]
 
 
-def _like_the_dataset(photos: list[Photo], fourier: Fourier | None, threshold: float) -> list[Photo]:
+def _tagged_by_lfw(
+    found: list[Photo],
+    class_id: int,
+    step: StepData,
+    fourier: Fourier | None,
+    params: NewClassParams,
+    caption: CaptionParams,
+    store: Store,
+) -> dict[Photo, set[int]]:
+    """The photos that pass for the dataset's and whose caption names the class, with its new classes."""
     if not fourier:
         raise ModelError(
             "To learn from a name, lfw needs a Fourier discriminator from step 0, and this model has none. "
@@ -126,8 +131,18 @@ def _like_the_dataset(photos: list[Photo], fourier: Fourier | None, threshold: f
         )
     from segreplay.replay.fourier import dataset_probability
 
-    scores = dataset_probability(fourier, photos) if photos else []
-    return [photo for photo, score in zip(photos, scores, strict=True) if score >= threshold]
+    def tagged(photos: list[Photo]) -> dict[Photo, set[int]]:
+        new = range(step.n_old, len(step.classes))
+        captions = zip(photos, caption_photos(photos, caption, store, web=True), strict=True)
+        named = {photo: {c for c in new if mentions(text, step.classes[c])} for photo, text in captions}
+        return {photo: classes for photo, classes in named.items() if class_id in classes}
+
+    scores = dataset_probability(fourier, found) if found else []
+    kept = tagged([photo for photo, p in zip(found, scores, strict=True) if p >= params.fourier.threshold])
+    if len(kept) >= params.fewest:
+        return kept
+    say(f"{step.classes[class_id].name}: the Fourier discriminator left {len(kept)} photos; not using it.")
+    return tagged(found)
 
 
 def _photos_found(
