@@ -49,4 +49,4 @@ def test_clip_names_the_objects_and_the_web_holds_distractors(demo, warm_store):
     named = names[(images @ clip.texts([f"a photo of a {name}." for name in names]).T).argmax(axis=1)]
     truth = np.array([picture.things[0] for picture in pictures])
     assert all((named[truth == name] == name).mean() >= 0.8 for name in CLASSES)
-    assert np.isin(truth, [*CLASSES]).sum() < 0.7 * len(list((demo / "web").iterdir()))
+    assert np.isin(truth, [*CLASSES]).sum() < 0.85 * len(list((demo / "web").iterdir()))

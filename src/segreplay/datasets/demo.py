@@ -61,11 +61,15 @@ def dataset_pictures(split: str, per_class: int) -> Iterator[Picture]:
 
 
 def web_pictures(size: float = 1) -> list[Picture]:
-    """Six in ten show a class. The file names say nothing of the content."""
+    """One in five shows no class. The file names say nothing of the content.
+
+    A class needs more pictures than half of what a search returns. With fewer, `replay.floor` would
+    take them all, and the selector's threshold would change nothing.
+    """
     rng = Random("web")
-    names = [*CLASSES] * max(2, round(15 * size)) + DISTRACTORS * max(1, round(6 * size))
+    names = [*CLASSES] * max(2, round(26 * size)) + DISTRACTORS * max(1, round(4 * size))
     scenes: list[tuple[tuple[str, ...], str]] = [((name,), rng.choice(THINGS[name].places)) for name in names]
-    scenes += [((), place) for place in [*PLACES] * max(1, round(3 * size))]
+    scenes += [((), place) for place in [*PLACES] * max(1, round(2 * size))]
     rng.shuffle(scenes)
     return [Picture(f"web_{index:04}", *scene) for index, scene in enumerate(scenes)]
 
