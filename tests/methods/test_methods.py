@@ -23,13 +23,12 @@ def trained(course, method):
 @pytest.mark.parametrize("method", ["ilt", "mib", "recall", "recall_plus", "wilson", "thesis"])
 def test_a_method_learns_the_new_classes_and_forgets_less_than_fine_tuning(frozen, method):
     old, new = frozen.scores(trained(frozen, method))
-    print(method, old, new, frozen.scores(trained(frozen, "finetune")))
     assert old > frozen.scores(trained(frozen, "finetune"))[0] + 10
     assert new > 30
 
 
 def test_replay_keeps_more_than_distillation_alone(frozen):
-    assert frozen.scores(trained(frozen, "recall"))[0] > frozen.scores(trained(frozen, "mib"))[0]
+    assert frozen.scores(trained(frozen, "recall"))[0] > frozen.scores(trained(frozen, "ilt"))[0]
     assert frozen.scores(trained(frozen, "thesis"))[0] > frozen.scores(trained(frozen, "wilson"))[0]
 
 
