@@ -102,7 +102,14 @@ def test_foreign_urls_are_refused_without_a_request(web, host, store, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "authority", ["notphotos.test", "photos.test.other.test", "photos.test:8080", "photos.test@other.test"]
+    "authority",
+    [
+        "notphotos.test",
+        "photos.test.other.test",
+        "photos.test:8080",
+        "a..photos.test",
+        "photos.test@other.test",
+    ],
 )
 def test_a_host_that_only_resembles_the_sources_is_refused(authority):
     assert allowed_url("https://LIVE.photos.test:443/1.jpg", ["photos.test"]).host == "live.photos.test"
@@ -243,6 +250,14 @@ def test_a_damaged_file_gets_a_status_and_is_kept_only_if_later_stages_can_read_
     else:
         assert outcome.status in ("not_an_image", "too_large")
         assert hashlib.sha256(body).hexdigest() not in stored(store)
+
+
+def test_a_proxy_named_in_the_environment_is_used(web, host, add, store, monkeypatch):
+    monkeypatch.setenv("http_proxy", web.outsider.url)
+    monkeypatch.setenv("no_proxy", "")
+    download([add()], web.source("wikimedia"), store)
+    assert [request.headers["Host"] for request in web.outsider.requests] == [host.host]
+    assert host.requests == []
 
 
 def test_a_full_disk_is_an_error_and_not_a_status(web, add, store):

@@ -52,9 +52,8 @@ class _Download:
         self._outcomes = self._keeper.recall(urls)
         pending = [url for url in urls if url not in self._outcomes or self._outcomes[url].status in FAILURES]
         if pending:
-            say(
-                f"Downloading from {self._source.name} will take about {estimate(0, len(pending), self._source.service)}."
-            )
+            cost = estimate(0, len(pending), self._source.service)
+            say(f"Downloading from {self._source.name} will take about {cost}.")
             # Earlier failures go last: they are the likeliest to fail again.
             _run_aside(self._rounds(sorted(pending, key=self._outcomes.__contains__)))
         return {url: self._outcomes[url] for url in urls}

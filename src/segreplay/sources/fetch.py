@@ -25,6 +25,7 @@ def allowed_url(text: str, hosts: Iterable[str], base: URL | None = None) -> URL
     try:
         url = base.join(URL(text)) if base else URL(text)
         host = url.host_port_subcomponent or ""  # with its port, unless that is the scheme's own
+        host.encode("idna")  # an empty or overlong label fails here, not in the resolver
     except ValueError:
         raise FetchError(Status.REFUSED_URL, "not a valid URL") from None
     if "photo_unavailable" in url.path:
