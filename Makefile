@@ -16,7 +16,7 @@ run: setup
 	@.venv/bin/python -m pipeline results
 
 test: .venv/installed-for-tests
-	.venv/bin/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-for-tests
 	.venv/bin/ruff check .

@@ -19,6 +19,15 @@ LINKS = {
     "source.root": layout.SOURCE_LINK,
     "caption.file": layout.CAPTIONS_LINK,
 }
+# DVC empties each of these before the stage that writes it.
+_OUTPUT_FOLDERS = (
+    layout.PREPARED,
+    layout.STEPS,
+    layout.MEMORY,
+    layout.SELECTION,
+    layout.REPLAY,
+    layout.MODEL,
+)
 
 
 def main(settings: Settings) -> None:
@@ -43,9 +52,10 @@ def _target(key: str, path: Path) -> Path:
             f"{layout.PARAMS}: {key} is {path}, but {target} is no {kind}. "
             "Give an absolute path, or one from the project's folder."
         )
-    if links.is_relative_to(target):
+    outputs = [(workspace / output).resolve() for output in _OUTPUT_FOLDERS]
+    if any(output.is_relative_to(target) or target.is_relative_to(output) for output in outputs):
         raise ParamsError(
-            f"{layout.PARAMS}: {key} is {path}, which holds the run's own outputs. Give a folder of its own."
+            f"{layout.PARAMS}: {key} is {path}, where the run writes its own outputs. Move it elsewhere."
         )
     # A relative link still holds when the project is moved.
     return target if path.expanduser().is_absolute() else Path(os.path.relpath(target, links))

@@ -17,7 +17,8 @@ ROOT = Path(__file__).parent.parent
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """An area's tests share slow fixtures, so `make test` gives each area to one process."""
+    """An area's tests share slow fixtures, so `make test` gives each area to one process, slowest first."""
+    items.sort(key=lambda item: item.path.parent.name not in ("cli", "pipeline"))
     for item in items:
         item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
 

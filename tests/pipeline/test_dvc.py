@@ -141,7 +141,8 @@ def test_a_bad_dataset_is_refused_before_torch_is_imported(project, photos, tmp_
     [
         (["dataset.root=nowhere"], "dataset.root is nowhere, but .* is no folder"),
         (["source.root=params.yaml"], "source.root is params.yaml, but .* is no folder"),
-        (["source.root=."], "holds the run's own outputs"),
+        (["source.root=."], "where the run writes"),
+        (["source.root=data/replay"], "where the run writes"),
         (["source.root=pipeline"], "holds no photos"),
         (["caption.name=file", "caption.file=absent.csv"], "caption.file is absent.csv, but .* is no file"),
         (["source.name=flickr"], "FLICKR_API_KEY is not set"),
