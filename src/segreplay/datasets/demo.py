@@ -63,11 +63,12 @@ def dataset_pictures(split: str, per_class: int) -> Iterator[Picture]:
 def web_pictures(size: float = 1) -> list[Picture]:
     """One in five shows no class. The file names say nothing of the content.
 
-    A class needs more pictures than half of what a search returns. With fewer, `replay.floor` would
-    take them all, and the selector's threshold would change nothing.
+    `replay.floor` takes half of what a class's searches return, whatever the threshold. So each class
+    needs many pictures, and most of all those whose searches also return a look-alike.
     """
     rng = Random("web")
-    names = [*CLASSES] * max(2, round(26 * size)) + DISTRACTORS * max(1, round(4 * size))
+    counts = dict.fromkeys(DISTRACTORS, 4) | dict.fromkeys(CLASSES, 24) | {"apple": 36, "car": 36}
+    names = [name for name, count in counts.items() for _ in range(max(1, round(count * size)))]
     scenes: list[tuple[tuple[str, ...], str]] = [((name,), rng.choice(THINGS[name].places)) for name in names]
     scenes += [((), place) for place in [*PLACES] * max(1, round(2 * size))]
     rng.shuffle(scenes)
