@@ -12,7 +12,7 @@ import torch
 import transformers as hf
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from segreplay.captions.captioner import caption_photos, check_captions
+from segreplay.captions.captioner import caption_photos
 from segreplay.captions.generated import generated_captions, tidy
 from segreplay.captions.vocabulary import vocabulary_captions
 from segreplay.errors import DatasetError, ModelError
@@ -236,10 +236,10 @@ def test_flamingo_refuses_a_checkpoint_of_another_shape(flamingo, photos, store,
         caption_photos(photos, caption_params("openflamingo", cross_attention_every=every, **flamingo), store)
 
 
-def test_without_flamingo_the_error_gives_the_install_command(monkeypatch):
+def test_without_flamingo_the_error_gives_the_install_command(photos, store, monkeypatch):
     monkeypatch.setitem(sys.modules, "open_flamingo", None)
     with pytest.raises(ModelError, match="pip install --no-deps open_flamingo"):
-        check_captions(caption_params("openflamingo"), [])
+        caption_photos(photos, caption_params("openflamingo"), store)
 
 
 def test_tidy_keeps_the_first_line():

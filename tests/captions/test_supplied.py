@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segreplay.captions.captioner import caption_photos, check_captions
+from segreplay.captions.captioner import caption_photos
 from segreplay.captions.supplied import MAX_CAPTION, supplied_captions
 from segreplay.errors import DatasetError
 from segreplay.images import Photo
@@ -44,9 +44,9 @@ def test_files_as_people_save_them(text, tmp_path, store):
     ],
     ids=["empty caption", "no header", "bare comma", "too long"],
 )
-def test_a_bad_file_is_refused_by_the_check(text, fault, tmp_path):
+def test_a_bad_file_is_refused(text, fault, tmp_path):
     with pytest.raises(DatasetError, match=rf"captions\.csv.*{fault}"):
-        check_captions(caption_params("file", file=saved(tmp_path, text)), PHOTOS)
+        supplied_captions(saved(tmp_path, text), PHOTOS)
 
 
 def test_a_name_that_fits_two_photos_is_refused(tmp_path):
@@ -59,7 +59,7 @@ def test_a_name_that_fits_two_photos_is_refused(tmp_path):
 
 def test_the_file_and_its_captioner_go_together(tmp_path):
     with pytest.raises(DatasetError, match=r"no such file\. Set caption\.file"):
-        check_captions(caption_params("file", file=tmp_path / "none.csv"), PHOTOS)
+        supplied_captions(tmp_path / "none.csv", PHOTOS)
     with pytest.raises(ValueError, match=r"needs caption\.file"):
         caption_params("file")
     with pytest.raises(ValueError, match="would not be read"):

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segreplay.captions.tagger import nouns
-from segreplay.captions.wordnet import check_wordnet, histogram, wordnet_scores
-from segreplay.captions.wordnet_files import wordnet
+from segreplay.captions.wordnet import histogram, wordnet_scores
+from segreplay.captions.wordnet_files import wordnet, wordnet_folder
 from segreplay.errors import ModelError
 
 needs_wordnet = pytest.mark.skipif(not Path("/usr/share/wordnet").is_dir(), reason="WordNet is not installed")
@@ -77,4 +77,4 @@ def test_any_two_texts_get_a_symmetric_score_between_0_and_1(one, other):
 def test_without_wordnet_the_error_says_how_to_install_it(monkeypatch, tmp_path):
     monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
     with pytest.raises(ModelError, match="apt-get install wordnet-base"):
-        check_wordnet()
+        wordnet_folder()

@@ -22,17 +22,10 @@ def caption_photos(
         return supplied_captions(params.file, photos)
     if params.name in ("vocabulary", "file"):
         return vocabulary_captions(photos, store)
-    check_captions(params, photos)
+    if params.name == "openflamingo" and not all(map(find_spec, ("open_flamingo", "einops", "einops_exts"))):
+        raise ModelError(f"caption.name is openflamingo, which is not installed. Run `{FLAMINGO_INSTALL}`.")
     captions = generated_captions(photos, params, store)
     # An empty caption could be neither searched for nor compared.
     lacking = [photo for photo, caption in zip(photos, captions, strict=True) if not caption]
     composed = iter(vocabulary_captions(lacking, store))
     return [caption or next(composed) for caption in captions]
-
-
-def check_captions(params: CaptionParams, photos: Sequence[Photo]) -> None:
-    """Raise now, without loading a model, what would stop `caption_photos` on these training photos."""
-    if params.file is not None:
-        supplied_captions(params.file, photos)
-    if params.name == "openflamingo" and not all(map(find_spec, ("open_flamingo", "einops", "einops_exts"))):
-        raise ModelError(f"caption.name is openflamingo, which is not installed. Run `{FLAMINGO_INSTALL}`.")

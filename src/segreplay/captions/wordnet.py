@@ -7,15 +7,10 @@ from typing import Literal
 import numpy as np
 
 from segreplay.captions.tagger import find_nouns
-from segreplay.captions.wordnet_files import wordnet, wordnet_folder
+from segreplay.captions.wordnet_files import wordnet
 
 Variant = Literal["thesis", "code"]
 DEPTHS = 32  # WordNet's deepest noun is at 19
-
-
-def check_wordnet() -> None:
-    """Raise if WordNet is not installed."""
-    wordnet_folder()
 
 
 def wordnet_scores(
