@@ -137,7 +137,7 @@ def _tagged_by_lfw(
         named = {photo: {c for c in new if mentions(text, step.classes[c])} for photo, text in captions}
         return {photo: classes for photo, classes in named.items() if class_id in classes}
 
-    scores = dataset_probability(fourier, found) if found else []
+    scores = dataset_probability(fourier, found) if found else np.empty(0)
     kept = tagged([photo for photo, p in zip(found, scores, strict=True) if p >= params.fourier.threshold])
     if len(kept) >= params.fewest:
         return kept
