@@ -33,7 +33,7 @@ def choose_classes(root: Path, photos: Path) -> tuple[list[str], str, str]:
 def main() -> None:
     given, work, photos, scoring = options(__doc__), scratch(), scratch(), scratch()
     if given.quick:
-        write_demo(work, size=0.15)
+        write_demo(work, size=0.3)
     dataset, web = (work / "dataset", work / "web") if given.quick else (given.dataset, given.web)
     short = ["-S", "train.frozen.base_iterations=50", "-S", "train.frozen.iterations=30"] * given.quick
     first, shown, named = choose_classes(dataset, photos)

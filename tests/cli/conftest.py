@@ -13,7 +13,15 @@ from segreplay.cli import main
 from segreplay.files import file_hash
 
 OLD = ("apple", "car", "bird")
-SHORT = ("train.frozen.base_iterations=120", "train.frozen.iterations=60", "replay.per_class=20")
+SIDE = 224
+SHORT = (
+    f"model.side={SIDE}",
+    f"model.train_side={SIDE}",
+    f"train.guided.side={SIDE}",
+    "train.frozen.base_iterations=100",
+    "train.frozen.iterations=60",
+    "replay.per_class=20",
+)
 
 
 class Outcome(NamedTuple):

@@ -13,9 +13,8 @@ from PIL import Image
 from segreplay import api
 from segreplay.api.choices import later_settings
 from segreplay.model_folder import read_model
-from segreplay.params.base import ParamsFile
-from segreplay.params.overrides import DEFAULTS
-from tests.cli.conftest import OLD, contents, refusal, segreplay
+from segreplay.params.overrides import load_params
+from tests.cli.conftest import OLD, SHORT, contents, refusal, segreplay
 from tests.conftest import ROOT
 
 
@@ -129,7 +128,7 @@ def test_the_demo_s_web_is_not_assumed_where_it_happens_to_lie(model, demo):
 
 
 def test_a_model_without_a_background_is_refused(demo):
-    changes = ["scenario.protocol=sequential_masked", "train.frozen.base_iterations=1"]
+    changes = [*SHORT, "scenario.protocol=sequential_masked", "train.frozen.base_iterations=1"]
     api.train(demo / "dataset", "masked", classes=["apple"], overrides=changes)
     assert "no background" in refusal("add-class", "masked", "pear", "--source", demo / "web", "-o", "two")
 
@@ -148,9 +147,7 @@ def test_a_captions_file_of_the_old_photos_is_not_asked_for_again(model):
 
 
 def test_the_manual_s_python_example(demo, monkeypatch, capsys):
-    defaults = Path("defaults.yaml")
-    defaults.write_text(re.sub(r"iterations: \d+", "iterations: 30", DEFAULTS.read_text()))
-    monkeypatch.setattr("segreplay.api.choices.load_params", lambda: ParamsFile(defaults))
+    monkeypatch.setattr("segreplay.api.choices.load_params", lambda: load_params(SHORT))
     for name in ("dataset", "web"):
         Path(name).symlink_to(demo / name)
     exec(

@@ -53,9 +53,9 @@ def test_masks_agree_with_predict(model, photos):
         with Image.open(mask) as predicted:
             assert (manual["segment"](photo) == np.asarray(predicted)).mean() >= 0.99
     with Image.open(photos[0]) as photo, Image.open("masks/0.png") as predicted:
-        colours = np.asarray(photo.resize((448, 336)), np.float32).transpose(2, 0, 1)[None] / 255
+        colours = np.asarray(photo, np.float32).transpose(2, 0, 1)[None] / 255
         (mask,) = manual["session"].run(["mask"], {"colours": colours})
-        assert (mask[0, ::2, ::2] == np.asarray(predicted)).mean() >= 0.99
+        assert (mask[0] == np.asarray(predicted)).mean() >= 0.99
         assert np.asarray(predicted).astype(bool).mean() > 0.05  # or all background would pass
 
 

@@ -1,7 +1,7 @@
 """Runs the commands of the README and the getting-started page as typed, in a copy of the repository.
 
-Two things save time. The libraries come from this environment and not from an index, and the copy's
-training is shorter.
+Three things save time: the libraries come from this environment and not from an index, the copy's
+training is shorter, and the two pages' projects share DVC's cache.
 """
 
 import json
@@ -15,7 +15,9 @@ from pathlib import Path
 
 import pytest
 
+from segreplay.params.overrides import write_overrides
 from segreplay.study.project import git
+from tests.cli.conftest import SHORT
 from tests.conftest import ROOT
 
 PAGES = ("README.md", "docs/getting-started.md")
@@ -30,7 +32,7 @@ def clone(tmp_path_factory):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, folder / name)
     for path in (folder / "params.yaml", folder / "src/segreplay/defaults.yaml"):
-        path.write_text(re.sub(r"iterations: \d+", "iterations: 60", path.read_text()))
+        write_overrides(path, [*SHORT, "scenario.steps={step1: {after: step0, classes: 3}}"])
     git(folder, "init")
     git(folder, "add", "--all")
     git(
@@ -62,6 +64,7 @@ def _lend_libraries(environment):
 
 @pytest.fixture(scope="module")
 def shell(clone, warm_store):
+    (clone.parent / "config").write_text(f"[cache]\ndir = {clone.parent}/dvc-cache\n")
     environment = {
         key: value for key, value in os.environ.items() if not key.startswith(("PYTHONPATH", "MAKE"))
     } | {
@@ -70,6 +73,7 @@ def shell(clone, warm_store):
         "PIP_NO_DEPS": "1",
         "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this one the wrong way round
         "SEGREPLAY_STORE": str(warm_store.root),
+        "DVC_GLOBAL_CONFIG_DIR": str(clone.parent),
         "DVC_SITE_CACHE_DIR": str(clone.parent / "dvc-site"),
         "ARGS": "tests/cli/test_help.py -k bad_arguments",  # or `make test` would come back here
     }
@@ -90,17 +94,6 @@ def commands(page):
     return "".join(script for _, script in blocks)
 
 
-def test_readme(clone, shell):
-    printed = shell(commands("README.md"))
-    miou = json.loads((clone / "metrics/summary.json").read_text())["miou"]
-    assert re.search(rf"step 2 +{miou['all']:.1f} ", printed)
-    assert " passed" in printed
-    assert (clone / "data/report.html").is_file()
-    assert float(re.findall(r"^pear +([\d.]+)$", printed, re.MULTILINE)[-1]) > 50
-    assert len(list((clone / "data/masks").glob("*.overlay.jpg"))) == 10
-    assert git(clone, "status", "--porcelain", "--", ".", ":!dvc.lock", ":!metrics") == ""
-
-
 def test_getting_started(clone, shell):
     printed = shell(commands("docs/getting-started.md"))
     old = {
@@ -108,10 +101,21 @@ def test_getting_started(clone, shell):
     }
     assert old["with-replay"] > old["no-replay"]
     study = clone.parent / "study"
-    assert "<th>replay.per_class</th><td>100</td><td>0</td>" in (study / "compare.html").read_text()
+    assert "<th>replay.per_class</th><td>20</td><td>0</td>" in (study / "compare.html").read_text()
     assert all((study / name).is_file() for name in ("report.html", "data/masks/web_0000.png"))
     assert "no experiment" in shell("cd ../study; ! ../env/bin/segreplay report nothing 2>&1")
     assert re.fullmatch(r"segreplay \d+\.\d+\.\d+\n", shell("../env/bin/segreplay --version"))
+
+
+def test_readme(clone, shell):
+    printed = shell(commands("README.md"))
+    miou = json.loads((clone / "metrics/summary.json").read_text())["miou"]
+    assert re.search(rf"step 1 +{miou['all']:.1f} ", printed)
+    assert " passed" in printed
+    assert (clone / "data/report.html").is_file()
+    assert float(re.findall(r"^pear +([\d.]+)$", printed, re.MULTILINE)[-1]) > 50
+    assert len(list((clone / "data/masks").glob("*.overlay.jpg"))) == 10
+    assert git(clone, "status", "--porcelain", "--", ".", ":!dvc.lock", ":!metrics") == ""
 
 
 @pytest.mark.parametrize("source", ["../dist/*.whl", '"git+file://$PWD"'])

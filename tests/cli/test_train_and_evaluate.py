@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from segreplay.api.places import open_store
-from tests.cli.conftest import OLD, refusal, segreplay
+from tests.cli.conftest import OLD, SHORT, refusal, segreplay
 
 
 def test_evaluate_prints_the_same_figures_as_a_table_and_as_json(model, demo):
@@ -34,10 +34,8 @@ def test_a_class_without_validation_pixels_is_absent(model, demo):
 
 
 def test_train_learns_the_named_classes_in_their_order(demo):
-    short = "train.frozen.base_iterations=2"
-    status, text, _ = segreplay(
-        "train", demo / "dataset", "--classes", "Car, apple", "-S", short, "-o", "a/b"
-    )
+    short = [f"-S{change}" for change in (*SHORT, "train.frozen.base_iterations=2")]
+    status, text, _ = segreplay("train", demo / "dataset", "--classes", "Car, apple", *short, "-o", "a/b")
     assert (status, text.splitlines()[0]) == (0, "Wrote a/b, which knows car, apple.")
     assert json.loads(Path("a/b/model.json").read_text())["classes"] == ["background", "car", "apple"]
 
