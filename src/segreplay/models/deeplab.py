@@ -5,6 +5,7 @@ Family b is DeepLab-v2 at output stride 8, with fixed batch-norm statistics and 
 """
 
 from functools import partial
+from typing import cast
 
 import numpy as np
 import torch
@@ -69,6 +70,7 @@ def convolution_block(inputs: int, outputs: int, size: int, rate: int = 1) -> nn
 class ResNet(nn.Module):
     """From (B, 3, H, W) colours in [0, 1] to the last stage's features."""
 
+    channels: int
     mean: Tensor
     std: Tensor
 
@@ -86,7 +88,7 @@ class ResNet(nn.Module):
             act_layer=partial(nn.LeakyReLU, 0.01) if family == "a" else nn.ReLU,
         )
         speed_up_dilated(self.stages.to(memory_format=torch.channels_last))
-        self.channels = self.stages.num_features
+        self.channels = cast(int, self.stages.num_features)
         self.register_buffer("mean", torch.tensor(MEAN).view(3, 1, 1), persistent=False)
         self.register_buffer("std", torch.tensor(STD).view(3, 1, 1), persistent=False)
 

@@ -19,8 +19,11 @@ class Sgd:
         for decays in (True, False):
             wanted = [(self.family == "a" or p.dim() > 1) == decays for p in self.parameters]
             if columns := _with_gradients(self.parameters, self.state, wanted):
+                parameters, gradients, momenta = columns
                 sgd(
-                    *columns,
+                    parameters,
+                    gradients,
+                    momenta,
                     lr=rate,
                     momentum=0.9,
                     nesterov=self.family == "a",

@@ -57,7 +57,7 @@ def image_tags(now: Pass, n_classes: int, n_old: int) -> Tensor:
 
 def wilson_loss(now: Pass, old: Pass, locate: nn.Module, tags: Tensor, options: WilsonOptions) -> Tensor:
     """CLS + LOC + KDE, and after the warm-up SEG + SSS too."""
-    warming_up, grid = now.done < options.warm_up, now.features.shape[2:]
+    warming_up, grid = now.done < options.warm_up, (now.features.shape[2], now.features.shape[3])
     with autocast():
         if not warming_up:
             with torch.no_grad():
