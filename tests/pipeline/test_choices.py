@@ -3,6 +3,7 @@
 import csv
 from typing import get_args
 
+import numpy as np
 import pytest
 
 from segreplay import layout
@@ -85,3 +86,14 @@ def test_two_processes_embed_as_one_does(project, finished, tmp_path):
     assert "> torchrun" in project.run("dvc", "repro", "--single-item", "embed")
     for path in (layout.VECTORS, layout.WEB_VECTORS):
         assert (project.folder / path).read_bytes() == (finished.folder / path).read_bytes()
+
+
+def test_two_processes_caption_and_train_as_one_does(project, finished):
+    project.set("run.launcher=torchrun --standalone --nproc-per-node 2")
+    assert project.run("dvc", "repro", "--single-item", "caption", "base").count("> torchrun") == 2
+    assert read_captions(project.folder / layout.CAPTIONS) == read_captions(finished.folder / layout.CAPTIONS)
+    two, one = (
+        load_checkpoint(run.folder / layout.checkpoint("demo", 0)).tensors for run in (project, finished)
+    )
+    weights = [np.concatenate([tensors[name].ravel() for name in one]) for tensors in (two, one)]
+    assert np.linalg.norm(weights[0] - weights[1]) < 0.05 * np.linalg.norm(weights[1])
