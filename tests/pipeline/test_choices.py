@@ -39,7 +39,7 @@ def test_each_method_runs_by_its_preset_alone(project, shelf, name):
     project.run_here(shelf)
     assert load_checkpoint(project.folder / layout.checkpoint("demo", 2)).settings["method"]["name"] == name
     assert project.summary["miou"]["all"] > 10
-    assert (project.summary["replay"]["images"] == 0) == (name in ("finetune", "ilt", "mib", "wilson"))
+    assert (project.summary["replay"]["candidates"] == 0) == (name in ("finetune", "ilt", "mib", "wilson"))
 
 
 def test_joint_training_after_a_longer_scenario_has_no_new_classes_and_no_replay(project, shelf):
