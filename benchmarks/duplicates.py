@@ -66,7 +66,7 @@ def main() -> None:
     blocked = stacked(map(fingerprint, paths))
     report_copies(paths, blocked, 30 if given.quick else 400)
     report_matches(paths, blocked, list_photos(given.web))
-    report_speed((2000,) if given.quick else (20_000, 200_000))
+    report_speed((2000,) if given.quick else (10_000, 100_000))
 
 
 if __name__ == "__main__":

@@ -14,12 +14,13 @@ from hypothesis import strategies as st
 from segreplay.params.selector import SelectorName
 from segreplay.replay.memory import write_memory
 from segreplay.replay.pca import write_pca
-from segreplay.replay.replay_set import REPLAYED, SELECTION
+from segreplay.replay.replay_set import SELECTION
 from segreplay.replay.vectors import write_vectors
 from segreplay.tables import write_table
 from tests.conftest import ROOT
 from tests.replay.world import flat_world, random_world, replayed
 
+REPLAYED = ("kept", "topped_up")
 SELECTORS = get_args(SelectorName)
 # Its prototype is (1, 0), and its threshold at n = 0 is 0.8.
 CLASS = [(0.8, 0.6), (0.8, -0.6)]

@@ -22,8 +22,6 @@ class Verdict(StrEnum):
     DUPLICATE = "duplicate"  # another row, of another query or class, speaks for this photo
 
 
-REPLAYED = (Verdict.KEPT, Verdict.TOPPED_UP)
-
 # A row for each query, usable result and class of the query's source image. Score and threshold are
 # null for `unfiltered`.
 SELECTION = pa.schema(
@@ -42,7 +40,7 @@ SELECTION = pa.schema(
         pa.field("licence", pa.string()),
     ]
 )
-# The selection's rows with a verdict in REPLAYED: each photo once, by class, in the order picked.
+# The selection's rows that were kept or topped up: each photo once, by class, in the order picked.
 REPLAY = SELECTION
 
 
