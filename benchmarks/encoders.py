@@ -9,15 +9,18 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
 
+from benchmarks.harness import header, options, row
 from segreplay.files import file_hash
-from segreplay.images import Photo, photo_size
+from segreplay.images import Photo, list_photos, photo_size
 from segreplay.models.clip import Clip
+from segreplay.models.devices import precision
 from segreplay.models.dino import LAYER_WIDTH, PATCH, Dino
 from segreplay.models.pixels import grid_shape
 from segreplay.store import Store
@@ -98,3 +101,24 @@ def compare(
             for n, array in enumerate(arrays)
         ]
     return len(paths) / (middle - start), len(paths) / (end - middle), np.array(cosines)
+
+
+def main() -> None:
+    given = options(__doc__)
+    photos = list_photos(given.web)
+    print(f"Arithmetic: {precision()}.")
+    header("Encoder", "Photos", "Baseline, photos/s", "Ours, photos/s", "Times as fast", "Least cosine")
+    for name, plain, ours, counts in (
+        ("CLIP", plain_clip, our_clip, (32, 320)),
+        (f"DINOv2, {SIDE} px", plain_dino, our_dino, (10, 100)),
+    ):
+        for count in (8,) if given.quick else counts:
+            paths = sorted(Random(count).sample(photos, min(count, len(photos))), key=dino_shape)
+            theirs, own, cosines = compare(plain, ours, paths)
+            row(
+                name, len(paths), f"{theirs:.1f}", f"{own:.1f}", f"{own / theirs:.2f}", f"{cosines.min():.4f}"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -124,13 +124,19 @@ train:
   batch: null  # DeepLab's, over all processes; null is the published 24 (family a) or 4 (family b)
   frozen:
     base_iterations: 1000   # at step 0
-    iterations: 300         # at each later step
+    iterations: 150         # at each later step
     batch: 32               # photos
     grid: 8                 # of each, grid x grid patches
     rate: 0.002
     weight_decay: 0.05
-  guided:
-    side: 448   # the long side at which CLIP looks for the tagged classes
+    base_dropout: 0.2       # of the features, at step 0
+    base_jaccard: 0.5       # the weight of a soft IoU loss beside the cross-entropy, at step 0
+  guided:  # its later steps; docs/methods.md explains these
+    side: 448               # the long side at which CLIP looks for the tagged classes
+    doubtful: [0.45, 0.55]  # a patch's score: under these it is not the class, over them it is
+    rate: 0.001             # in place of frozen.rate
+    replay_share: 0.7       # of each batch
+    leniency: 0.7           # how far a replay photo may show a new class unpunished
 
 run:
   launcher: python3  # starts caption, embed and train; for several GPUs: torchrun --nproc-per-node 2

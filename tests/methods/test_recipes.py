@@ -95,12 +95,12 @@ def test_recall_inpaints_the_step_and_recall_plus_the_replay_late(frozen):
         recipe.network.classifier.bias[4] = 1000  # it now sees class 4 everywhere
 
     def loss(label, replayed, done):
-        batch = Batch(10 * inputs, label.expand(1, 12, 12), inputs)
+        batch = Batch(10 * inputs, label.expand(1, 6, 6), inputs)
         return recipe.loss(Pass(recipe.network, batch, [], torch.tensor([replayed]), done)).item()
 
     background, new = torch.tensor(0), torch.tensor(4)
     previous = Pass(
-        lesson.old_network(), Batch(10 * inputs, torch.zeros(1, 12, 12), inputs), [], None, 0
+        lesson.old_network(), Batch(10 * inputs, torch.zeros(1, 6, 6), inputs), [], None, 0
     ).prediction
     assert previous.any()
     assert loss(background, False, 0.9) == loss(previous, True, 0) != loss(background, True, 0)

@@ -4,7 +4,7 @@ import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segreplay.models.head import CELLS, Classifier
+from segreplay.models.edges import CELLS, follow_edges
 from segreplay.models.pixels import resample_labels
 from segreplay.models.predictor import best_classes
 
@@ -17,7 +17,7 @@ def test_best_classes_is_the_argmax_of_the_upsampled_winners(seed, width, height
     logits[seed % 6] = -9
     winners = logits.argmax(0).unique()
     plain = winners[F.interpolate(logits[None, winners], (height, width), mode="bilinear")[0].argmax(0)]
-    assert np.array_equal(best_classes(logits, width, height), plain)
+    assert np.array_equal(best_classes(winners.tolist(), logits[winners], width, height), plain)
 
 
 @given(sides, sides, sides, sides)
@@ -28,9 +28,20 @@ def test_labels_are_taken_at_the_centres_of_cells(height, width, rows, columns):
     assert np.abs(across + 0.5 - (np.arange(columns) + 0.5) * width / columns).max() <= 0.5 + 1e-9
 
 
-def test_a_patch_fills_its_own_cells_row_by_row():
-    classifier = Classifier(1, 1)
-    classifier.weight.data = torch.arange(1.0, CELLS**2 + 1).view(1, -1, 1)
-    logits = classifier(torch.tensor([[[[0.0, 1.0]]]]))[0, 0]
-    assert not logits[:, :CELLS].any()
-    assert logits[:, CELLS:].flatten().tolist() == list(range(1, CELLS**2 + 1))
+@given(st.integers(-2, 2), st.booleans())
+def test_an_edge_moves_to_where_the_colour_changes(shift, turned):
+    logits = torch.zeros(1, 2, 4, 4)
+    logits[:, 0, :, :2] = logits[:, 1, :, 2:] = 2
+    colours = torch.zeros(1, 3, 4 * CELLS, 4 * CELLS)
+    colours[..., 2 * CELLS + shift :] = 1
+    if turned:
+        logits, colours = logits.mT, colours.mT
+    assert torch.equal(follow_edges(logits, colours).argmax(1), colours[:, 0].long())
+
+
+@given(st.integers(0, 1000), st.integers(1, 4), st.integers(1, 4))
+def test_following_edges_keeps_probabilities(seed, rows, columns):
+    random = torch.Generator().manual_seed(seed)
+    logits = 30 * torch.randn(1, 3, rows, columns, generator=random)
+    colours = torch.rand(1, 3, rows * CELLS, columns * CELLS, generator=random)
+    assert (follow_edges(logits, colours).exp().sum(1) - 1).abs().max() < 1e-4

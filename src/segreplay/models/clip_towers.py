@@ -1,7 +1,9 @@
 """CLIP ViT-B/32 with OpenAI's weights: open_clip's `ViT-B-32-quickgelu`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
+from importlib.metadata import distribution
+from runpy import run_path
 
 import torch
 import torch.nn.functional as F
@@ -85,9 +87,14 @@ def text_tower() -> TextTower:
 
 def tokenise(texts: Sequence[str]) -> list[Tensor]:
     """Each text's token ids, cut to CLIP's 77."""
-    from open_clip.tokenizer import tokenize
+    return [row[: row.argmax() + 1] for row in _tokeniser()(list(texts))]
 
-    return [row[: row.argmax() + 1] for row in tokenize(list(texts))]
+
+@cache
+def _tokeniser() -> Callable[[list[str]], Tensor]:
+    """open_clip's, from its one file: importing the package brings in timm, which takes seconds."""
+    path = distribution("open_clip_torch").locate_file("open_clip/tokenizer.py")
+    return run_path(str(path))["SimpleTokenizer"]()
 
 
 def _unit(tokens: Tensor, projection: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """From photos to masks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -8,12 +8,15 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from segreplay.images import Photo, photo_size, read_photo
+from segreplay.models import deeplab
 from segreplay.models.checkpoint import Checkpoint
-from segreplay.models.deeplab import whole_photo
-from segreplay.models.devices import autocast, device, map_on_cores
-from segreplay.models.dino import Dino, photo_encoder
+from segreplay.models.devices import autocast, compute_type, device, map_on_cores
+from segreplay.models.dino import PATCH, Dino, photo_encoder
 from segreplay.models.dino_network import DinoNetwork
+from segreplay.models.edges import CELLS, follow_edges
 from segreplay.models.network import Segmenter
+from segreplay.models.pixels import scaled_photo
+from segreplay.params.frozen import FrozenModel
 from segreplay.params.model import DeepLabModel
 from segreplay.store import Store
 
@@ -28,26 +31,41 @@ class Predictor:
     def masks(self, photos: Sequence[Photo]) -> Iterator[np.ndarray]:
         """An (H, W) int16 mask for each upright photo. An unreadable one raises at its turn."""
         model = self.model
-        if isinstance(model, DeepLabModel):
-            family = self.settings["family"]
+        segment = self._deeplab(model) if isinstance(model, DeepLabModel) else self._frozen(model, photos)
+        return map_on_cores(segment, photos)
 
-            def inputs(photo: Photo) -> Tensor:
-                return whole_photo(read_photo(photo.path, 2 * model.crop_side(family)), model, family)
-        else:
-            if self.store:
-                dino = Dino(model.weights, model.side, self.store)
-                dino.prepare(photos)
-            features = dino.load if self.store else photo_encoder(model.weights, model.side)
-
-            def inputs(photo: Photo) -> Tensor:
-                return torch.from_numpy(features(photo)).float().permute(2, 0, 1)[None]
+    def _deeplab(self, model: DeepLabModel) -> Callable[[Photo], np.ndarray]:
+        family = self.settings["family"]
 
         def mask(photo: Photo) -> np.ndarray:
-            with autocast():
-                logits = self.network(inputs(photo).to(device()))[0].float()
-            return best_classes(logits, *photo_size(photo.path))
+            colours = deeplab.whole_photo(read_photo(photo.path, 2 * model.crop_side(family)), model, family)
+            return best_classes(*self._winners(colours), *photo_size(photo.path))
 
-        return map_on_cores(mask, photos)
+        return mask
+
+    def _frozen(self, model: FrozenModel, photos: Sequence[Photo]) -> Callable[[Photo], np.ndarray]:
+        if self.store:
+            dino = Dino(model.weights, model.side, self.store)
+            dino.prepare(photos)
+        features = dino.load if self.store else photo_encoder(model.weights, model.side)
+
+        def mask(photo: Photo) -> np.ndarray:
+            patches = torch.from_numpy(features(photo)).to(compute_type()).permute(2, 0, 1)[None]
+            classes, logits = self._winners(patches)
+            if len(classes) > 1:
+                pixels = scaled_photo(photo.path, CELLS * logits.shape[1], CELLS * logits.shape[2])
+                colours = torch.from_numpy(pixels).to(device()).permute(2, 0, 1).contiguous() / 255
+                logits = follow_edges(logits[None], colours[None])[0]
+            return best_classes(classes, logits, *photo_size(photo.path))
+
+        return mask
+
+    def _winners(self, inputs: Tensor) -> tuple[list[int], Tensor]:
+        """The classes that win some cell, and their logits. A photo holds few, which spares most work."""
+        with autocast():
+            logits = self.network(inputs.to(device()))[0].float()
+        classes = logits.max(0).indices.unique()
+        return classes.tolist(), logits[classes]
 
 
 def _network(checkpoint: Checkpoint) -> Segmenter:
@@ -58,16 +76,12 @@ def _network(checkpoint: Checkpoint) -> Segmenter:
     return network
 
 
-def best_classes(logits: Tensor, width: int, height: int) -> np.ndarray:
-    """The argmax of (C, h, w) logits after bilinear upsampling, among the classes that win some cell.
-
-    A photo holds few classes, so this does a fraction of the work, in the memory of two maps.
-    """
-    first, *others = logits.max(0).indices.unique().tolist()
-    mask = np.full((height, width), first, np.int16)
+def best_classes(classes: list[int], logits: Tensor, width: int, height: int) -> np.ndarray:
+    """The argmax of the classes' (C, h, w) logits after bilinear upsampling, in the memory of two maps."""
+    mask = np.full((height, width), classes[0], np.int16)
     best = np.zeros((height, width), np.float32)
-    for class_id in others:
-        lead = F.interpolate((logits[class_id] - logits[first])[None, None], (height, width), mode="bilinear")
+    for class_id, own in zip(classes[1:], logits[1:], strict=True):
+        lead = F.interpolate((own - logits[0])[None, None], (height, width), mode="bilinear")
         upsampled = lead[0, 0].cpu().numpy()
         mask[upsampled > best] = class_id
         np.maximum(best, upsampled, out=best)
@@ -80,11 +94,13 @@ class _FrozenModel(nn.Module):
         self.dino, self.head = DinoNetwork(weights), head
 
     def forward(self, colours: Tensor) -> Tensor:
-        return self.head(self.dino(255 * colours.permute(0, 2, 3, 1)).permute(0, 3, 1, 2))
+        logits = self.head(self.dino(255 * colours.permute(0, 2, 3, 1)).permute(0, 3, 1, 2))
+        wins = (logits - logits.amax(1, keepdim=True)).amax((2, 3), keepdim=True) == 0
+        return follow_edges(logits.masked_fill(~wins, -1e4), F.avg_pool2d(colours, PATCH // CELLS))
 
 
 def plain_model(checkpoint: Checkpoint) -> nn.Module:
-    """In float32, from (1, 3, H, W) colours in [0, 1] to coarse logits. DINOv2 needs multiples of 14."""
+    """In float32, from (1, 3, H, W) colours in [0, 1] to smaller logits. DINOv2 needs multiples of 14."""
     network = _network(checkpoint)
     if isinstance(checkpoint.model, DeepLabModel):
         return network

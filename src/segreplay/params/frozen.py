@@ -23,7 +23,13 @@ class FrozenTraining(Section):
     grid: int = Field(ge=2, le=64)
     rate: float = Field(gt=0)
     weight_decay: float = Field(ge=0)
+    base_dropout: float = Field(ge=0, lt=1)
+    base_jaccard: float = Field(ge=0)
 
 
 class GuidedParams(Section):
     side: int = Field(ge=64, le=1024)
+    doubtful: tuple[float, float]
+    rate: float = Field(gt=0)
+    replay_share: float = Field(gt=0, lt=1)
+    leniency: float = Field(ge=0, le=1)

@@ -1,48 +1,62 @@
-"""The `guided` method: CLIP shows where the tagged classes are, and the previous model labels the rest."""
-
-from importlib.resources import files
+"""The `guided` method: labels teach the new classes, and the previous model's outputs hold the rest."""
 
 import numpy as np
 import torch
-import torch.nn.functional as F
-import yaml
+from torch import Tensor
 
-from segreplay.models.clip import Clip
-from segreplay.models.pixels import resample_labels
+from segreplay.datasets.steps import IGNORE, StepData
+from segreplay.training import losses
 from segreplay.training.feed import Item, packed
-from segreplay.training.labelling import predicted_labels
 from segreplay.training.lesson import Lesson
-from segreplay.training.recipe import Recipe
+from segreplay.training.locating import located_labels
+from segreplay.training.recipe import Pass, Recipe, cross_entropy
+
+HEAD_START = 3.0  # by how much the background's logit leads a new class's at first
+_BLANK = packed(np.zeros((1, 1), np.int16))  # with no labels, a crop could not be told from its padding
+
+
+def first_recipe(lesson: Lesson) -> Recipe:
+    """Step 0 on the frozen model."""
+    frozen = lesson.train.frozen
+
+    def loss(now: Pass) -> Tensor:
+        return cross_entropy(now) + frozen.base_jaccard * losses.jaccard(now.logits, now.batch.labels)
+
+    items = lesson.step_items()
+    return Recipe(network=lesson.network(), step_items=items, loss=loss, dropout=frozen.base_dropout)
 
 
 def guided_recipe(lesson: Lesson) -> Recipe:
-    items = lesson.step_items()
-    if lesson.previous is None:
-        return Recipe(network=lesson.network(), step_items=items)
-    old = lesson.old_network()
-    replayed = [image.photo for image in lesson.replay]
-    before = predicted_labels(old, [item.photo for item in items], lesson)
-    new = [item.labels() for item in items if item.labels] or _located(items, before, lesson)
-    merged = []
-    for item, labels, previous in zip(items, new, before, strict=True):
-        labels = resample_labels(labels, *previous().shape)
-        merged.append(item._replace(labels=packed(np.where(labels == 0, previous(), labels))))
-    replay = map(Item, replayed, predicted_labels(old, replayed, lesson))
-    return Recipe(network=lesson.network(), step_items=merged, replay_items=list(replay))
+    step, params = lesson.step, lesson.train.guided
+    network, old_network, items = lesson.network(), lesson.old_network(), lesson.step_items()
+    if step.supervision != "masks":
+        maps = located_labels(lesson)
+        items = [item._replace(labels=labels) for item, labels in zip(items, maps, strict=True)]
+    with torch.no_grad():
+        weight, bias = (network.classifier.get_parameter(name) for name in ("weight", "bias"))
+        weight[step.n_old :], bias[step.n_old :] = weight[0], bias[0] - HEAD_START
+
+    def loss(now: Pass) -> Tensor:
+        labels, replayed = now.batch.labels, now.replayed[:, None, None]
+        unlabelled = _unlabelled(labels, step) | (replayed & (labels != IGNORE))
+        old_logits = now.through(old_network).logits
+        return losses.guided(now.logits, old_logits, labels, unlabelled, params.leniency * replayed)
+
+    return Recipe(
+        network=network,
+        step_items=items,
+        replay_items=[Item(image.photo, _BLANK) for image in lesson.replay],
+        loss=loss,
+        replay_share=params.replay_share,
+        # Weight decay would wear down the old classes, which only the previous model's outputs hold up.
+        frozen=lesson.train.frozen.model_copy(update={"weight_decay": 0.0, "rate": params.rate}),
+    )
 
 
-def _located(items: list[Item], before: list, lesson: Lesson) -> list[np.ndarray]:
-    words = yaml.safe_load((files(__package__) / "guidance.yaml").read_bytes())
-    clip, classes = Clip(lesson.store), lesson.step.classes
-    pairs = [(c, p) for c, info in enumerate(classes) if c for p in info.phrases]
-    pairs += [(0, word) for word in words["background"]]
-    texts = clip.texts([template.format(p) for _, p in pairs for template in words["templates"]])
-    vectors = F.normalize(torch.from_numpy(texts).unflatten(0, (len(pairs), -1)).mean(1))
-    owners = torch.tensor([c for c, _ in pairs])
-    maps = clip.patches(lesson.train.guided.side)([item.photo for item in items])
-    found = []
-    for item, patches, previous in zip(items, maps, before, strict=True):
-        scores = (torch.from_numpy(patches).float() @ vectors.T).permute(2, 0, 1)
-        best = owners[F.interpolate(scores[None], previous().shape, mode="bilinear")[0].argmax(0)].numpy()
-        found.append(np.where(np.isin(best, item.tags) & (best >= lesson.step.n_old), best, 0))
-    return found
+def _unlabelled(labels: Tensor, step: StepData) -> Tensor:
+    """Where the step's labels leave open which old class, if any, a pixel shows."""
+    if step.protocol == "sequential_masked":
+        return labels == IGNORE
+    if step.protocol == "sequential" and step.supervision == "masks":
+        return torch.zeros_like(labels, dtype=torch.bool)
+    return labels == 0

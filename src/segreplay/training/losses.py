@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from segreplay.datasets.steps import IGNORE
-from segreplay.training.parallel import batch_mean
+from segreplay.training.parallel import batch_mean, batch_sum
 
 
 def mean(values: Tensor, where: Tensor | None = None) -> Tensor:
@@ -62,6 +62,31 @@ def unbiased_kd(logits: Tensor, old_logits: Tensor) -> Tensor:
     log_p = logits.log_softmax(1)
     background = torch.cat([log_p[:, :1], log_p[:, n_old:]], 1).logsumexp(1, keepdim=True)
     return mean(-old_logits.softmax(1) * torch.cat([background, log_p[:, 1:n_old]], 1))
+
+
+def jaccard(logits: Tensor, labels: Tensor) -> Tensor:
+    """One minus the soft IoU over the batch, averaged over the classes that it holds."""
+    classes = torch.arange(logits.shape[1], device=labels.device)[:, None, None]
+    truth, chances = labels[:, None] == classes, logits.softmax(1) * (labels != IGNORE)[:, None]
+    sums = torch.stack([maps.sum((0, 2, 3)) for maps in (chances * truth, chances, truth)])
+    common, predicted, true = batch_sum(sums)
+    missed = 1 - common / (predicted + true - common).clamp_min(1e-6)
+    return (missed * (true > 0)).sum() / (true > 0).sum().clamp_min(1)
+
+
+def guided(
+    logits: Tensor, old_logits: Tensor, labels: Tensor, unlabelled: Tensor, leniency: Tensor
+) -> Tensor:
+    """Cross-entropy against the labels and, on `unlabelled` pixels, against the previous model.
+
+    There a new class counts as `leniency` of a right answer, because a replay photo may show one that
+    nobody tagged. Mean over the pixels that have either target.
+    """
+    n_old, chances, old = old_logits.shape[1], logits.softmax(1), old_logits.softmax(1)
+    excused = leniency[:, None] * old * chances[:, n_old:].sum(1, keepdim=True)
+    distilled = -(old * (chances[:, :n_old] + excused + 1e-12).log()).sum(1)
+    taught = logits.logsumexp(1) - _of_label(logits, labels)
+    return mean(torch.where(unlabelled, distilled, taught), unlabelled | (labels != IGNORE))
 
 
 def _of_label(logits: Tensor, labels: Tensor) -> Tensor:

@@ -14,10 +14,15 @@ def batch_mean(total: Tensor, count: Tensor | int, epsilon: float = 1e-12) -> Te
 
     Processes hold different numbers of labelled pixels, so the mean of their means would be wrong.
     """
-    counted = torch.as_tensor(count, device=total.device).to(torch.float32, copy=True)
+    return total / (batch_sum(torch.as_tensor(count, device=total.device).float()) + epsilon)
+
+
+def batch_sum(part: Tensor) -> Tensor:
+    """The sum over the processes. Its gradient reaches this process's part alone."""
+    total = part.detach().clone()
     if world_size() > 1:
-        dist.all_reduce(counted)
-    return total / (counted + epsilon)
+        dist.all_reduce(total)
+    return total + (part - part.detach())
 
 
 def sum_gradients(parameters: Sequence[Tensor]) -> None:

@@ -88,6 +88,7 @@ class Recipe:
     alternate: bool = False
     warm_up: float = 0.0
     needs_colours: bool = False  # which the frozen model's feed has to decode the photos for
+    dropout: float = 0.0  # of the frozen model's cached features
     schedule: Schedule | None = None  # in place of the method's
     frozen: FrozenTraining | None = None  # in place of train.frozen
     kept: dict[str, np.ndarray] = field(default_factory=dict)  # goes into the checkpoint, beside the network

@@ -12,7 +12,7 @@ from segreplay.params.train import TrainParams
 from segreplay.replay.replay_set import ReplayImage
 from segreplay.store import Store
 from segreplay.training.checks import check_lesson
-from segreplay.training.guided import guided_recipe
+from segreplay.training.guided import first_recipe, guided_recipe
 from segreplay.training.label_rules import size_thresholds
 from segreplay.training.lesson import Lesson
 from segreplay.training.masks import ilt_recipe, mib_recipe, plain_recipe
@@ -53,7 +53,7 @@ def make_recipe(lesson: Lesson) -> Recipe:
     method = lesson.method
     if lesson.previous is None:
         published = isinstance(lesson.model, DeepLabModel) or method.base_loss == "bce"
-        return plain_recipe(lesson) if published else guided_recipe(lesson)
+        return plain_recipe(lesson) if published else first_recipe(lesson)
     match method.options:
         case IltOptions() as options:
             return ilt_recipe(lesson, options)

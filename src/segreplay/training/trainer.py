@@ -115,7 +115,7 @@ def _feed(items: Sequence[Item], recipe: Recipe, lesson: Lesson) -> Feed:
     if isinstance(lesson.model, DeepLabModel):
         return PhotoFeed(items, lesson.model, lesson.family)
     frozen = recipe.frozen or lesson.train.frozen
-    return FeatureFeed(items, lesson.model, frozen, lesson.store, recipe.needs_colours)
+    return FeatureFeed(items, lesson.model, frozen, lesson.store, recipe.needs_colours, recipe.dropout)
 
 
 def _check_finite(parameter: Tensor, lesson: Lesson) -> None:

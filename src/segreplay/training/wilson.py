@@ -63,17 +63,15 @@ def wilson_loss(now: Pass, old: Pass, locate: nn.Module, tags: Tensor, options: 
             with torch.no_grad():
                 maps = locate.eval()(now.features).float().softmax(1)
         located = locate.train()(now.features).float()
-    # The frozen model gives several logits to a patch; DeepLab's are on the encoder's grid already.
     old_logits = old.coarse_logits
     total = (
         weak_losses.classification_loss(located, tags, old_logits.shape[1])
-        + weak_losses.localisation_prior(located, F.adaptive_avg_pool2d(old_logits, grid))
+        + weak_losses.localisation_prior(located, old_logits)
         + losses.feature_kd(now.features, old.features)
     )
     if warming_up:
         return total
-    spread = F.interpolate(maps, old_logits.shape[2:], mode="nearest")
-    target, gate = weak_losses.segmentation_target(spread, tags, old_logits, options.alpha)
+    target, gate = weak_losses.segmentation_target(maps, tags, old_logits, options.alpha)
     colours = F.interpolate(now.batch.colours.float(), grid, mode="bilinear", align_corners=True)
     labels = weak_losses.confident_labels(pamr(colours, maps, dilations_for(max(grid))), tags)
     return (
