@@ -124,19 +124,17 @@ train:
   batch: null  # DeepLab's, over all processes; null is the published 24 (family a) or 4 (family b)
   frozen:
     base_iterations: 1000   # at step 0
-    iterations: 150         # at each later step
+    iterations: 150         # at each later step, times the square root of its number of classes
     batch: 32               # photos
     grid: 8                 # of each, grid x grid patches
     rate: 0.002
     weight_decay: 0.05
-    base_dropout: 0.2       # of the features, at step 0
+    dropout: 0.2            # of the features, at step 0 and in guided's later steps
     base_jaccard: 0.5       # the weight of a soft IoU loss beside the cross-entropy, at step 0
-  guided:  # its later steps; docs/methods.md explains these
+  guided:  # see docs/methods.md
     side: 448               # the long side at which CLIP looks for the tagged classes
-    doubtful: [0.45, 0.55]  # a patch's score: under these it is not the class, over them it is
-    rate: 0.001             # in place of frozen.rate
-    replay_share: 0.7       # of each batch
-    leniency: 0.7           # how far a replay photo may show a new class unpunished
+    doubtful: [0.15, 0.4]   # a patch that scores under these is not the tagged class; over them, it is
+    leniency: 0.7           # from 0 to 1: how freely a replay photo's background may become a new class
 
 run:
   launcher: python3  # starts caption, embed and train; for several GPUs: torchrun --nproc-per-node 2

@@ -16,12 +16,18 @@ from segreplay.models.clip import Clip
 from segreplay.models.pixels import resample_labels
 from segreplay.training import losses
 from segreplay.training.feed import Batch
-from segreplay.training.locating import RIDGE, Evidence, Words, label_map, located_labels
+from segreplay.training.guided import leniencies
+from segreplay.training.locating import RIDGE, Evidence, label_map, located_labels
 from segreplay.training.recipe import Pass
 from segreplay.training.step import make_recipe
+from segreplay.training.words import Words
 from tests.methods.course import learn, with_examples
 
 seeds = st.integers(0, 1000)
+
+
+def words_of(lesson):
+    return Words(lesson.step.classes, Clip(lesson.store))
 
 
 def random_batch(seed):
@@ -33,15 +39,15 @@ def random_batch(seed):
 @given(seeds)
 def test_the_loss_is_that_of_a_plain_loop(seed):
     logits, old_logits, labels = random_batch(seed)
-    leniency, terms = [0.0, 0.7], []
+    leniency, terms = [[0.0, 0.0, 0.0], [0.7, 0.2, 1.0]], []
     for photo, cell in product(range(2), range(4)):
         now, old = (maps[photo, :, 0, cell].softmax(0).tolist() for maps in (logits, old_logits))
         if (label := labels[photo, 0, cell]) == 0:
-            excused = leniency[photo] * sum(now[3:])
-            terms.append(-sum(old[c] * math.log(now[c] + old[c] * excused) for c in range(3)))
+            excused = [part * sum(now[3:]) for part in leniency[photo]]
+            terms.append(-sum(old[c] * math.log(now[c] + old[c] * excused[c]) for c in range(3)))
         elif label != IGNORE:
             terms.append(-math.log(now[label]))
-    loss = losses.guided(logits, old_logits, labels, labels == 0, torch.tensor(leniency)[:, None, None])
+    loss = losses.guided(logits, old_logits, labels, labels == 0, torch.tensor(leniency))
     assert loss == pytest.approx(np.mean(terms), rel=1e-4)
 
 
@@ -75,14 +81,16 @@ def test_a_patch_goes_to_its_best_class_unless_in_doubt():
 
 def test_a_class_does_not_compete_with_its_own_name_as_background(warm_store):
     tree, apple = (
-        Words.of([ClassInfo("background"), ClassInfo(name)], Clip(warm_store)) for name in ("Tree", "apple")
+        Words([ClassInfo("background"), ClassInfo(name)], Clip(warm_store)) for name in ("Tree", "apple")
     )
-    assert len(tree.owners) == len(apple.owners) - 1
+    assert tree.counts[0] == apple.counts[0] - 1
 
 
 def test_tags_become_maps_close_to_the_true_masks(frozen):
     lesson, masked = frozen.lesson("guided"), frozen.lesson("finetune").step
-    maps = dict(zip((one.id for one in lesson.step.examples), located_labels(lesson), strict=True))
+    maps = dict(
+        zip((one.id for one in lesson.step.examples), located_labels(lesson, words_of(lesson)), strict=True)
+    )
     found = [maps[one.id]() for one in masked.examples]
     true = [
         resample_labels(masked.labels(one), *own.shape)
@@ -92,6 +100,14 @@ def test_tags_become_maps_close_to_the_true_masks(frozen):
     for class_id in (4, 5):
         both, either = (join(found == class_id, true == class_id).sum() for join in (np.minimum, np.maximum))
         assert both / either > 0.5
+
+
+def test_a_replay_photo_that_shows_a_new_class_may_become_it(frozen):
+    lesson = frozen.lesson("guided")
+    apple, pear = (next(one for one in frozen.replay(5) if one.class_id == n) for n in (1, 4))
+    found = leniencies(replace(lesson, replay=[apple, pear._replace(class_id=2)]), words_of(lesson))
+    assert found[apple.photo].tolist() == pytest.approx([0.7, 0, 0, 0])
+    assert found[pear.photo].tolist() == [1, 1, 1, 1]
 
 
 def test_it_learns_from_tags_and_replay_keeps_the_old_classes(frozen):
@@ -129,7 +145,11 @@ def test_the_previous_model_speaks_only_where_the_masks_are_silent(frozen, proto
     recipe = make_recipe(replace(lesson, step=masked))
     inputs = torch.randn(1, 768, 3, 3, generator=torch.Generator().manual_seed(0))
     now = Pass(
-        recipe.network, Batch(inputs, torch.full((1, 3, 3), label), inputs), [], torch.tensor([False]), 0
+        recipe.network,
+        Batch(inputs, torch.full((1, 3, 3), label), inputs),
+        recipe.step_items[:1],
+        torch.tensor([False]),
+        0,
     )
     labelled_only = losses.cross_entropy(now.logits, now.batch.labels).item()
     assert (recipe.loss(now).item() != pytest.approx(labelled_only, rel=1e-4)) == distils

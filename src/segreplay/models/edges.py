@@ -4,11 +4,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-CELLS = 7  # along a patch: half of DINOv2's pixels
+CELLS = 5  # along each side of a patch
 ROUNDS = 6
 COLOUR_SCALE = 0.05  # a neighbour whose colour differs by this much, in sum, counts 1/e as much
-_REACH = 3
-_HALF = ((0, 1), (1, 0), (0, 3), (3, 0), (2, 2), (2, -2))
+_REACH = 5
+_HALF = ((0, 1), (1, 0), (0, 5), (5, 0), (2, 2), (2, -2))
 _NEIGHBOURS = (*_HALF, *((-down, -across) for down, across in _HALF))
 
 

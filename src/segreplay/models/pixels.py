@@ -17,12 +17,12 @@ def grid_shape(width: int, height: int, side: int, patch: int) -> tuple[int, int
 def whole_photo(path: Path, side: int, patch: int) -> np.ndarray:
     """(H, W, 3) uint8: all of the photo, with whole patches along both sides."""
     rows, columns = grid_shape(*photo_size(path), side, patch)
-    return scaled_photo(path, rows * patch, columns * patch)
+    return scaled_photo(path, rows * patch, columns * patch, Image.Resampling.BICUBIC)
 
 
-def scaled_photo(path: Path, height: int, width: int) -> np.ndarray:
+def scaled_photo(path: Path, height: int, width: int, resampling: Image.Resampling) -> np.ndarray:
     photo = read_photo(path, at_least=min(height, width))
-    return np.array(photo.resize((width, height), Image.Resampling.BICUBIC))
+    return np.array(photo.resize((width, height), resampling))
 
 
 def centre_square(path: Path, side: int) -> np.ndarray:

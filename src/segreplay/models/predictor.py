@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import torch
 import torch.nn.functional as F
+from PIL.Image import Resampling
 from torch import Tensor, nn
 
 from segreplay.images import Photo, photo_size, read_photo
 from segreplay.models import deeplab
 from segreplay.models.checkpoint import Checkpoint
-from segreplay.models.devices import autocast, compute_type, device, map_on_cores
-from segreplay.models.dino import PATCH, Dino, photo_encoder
+from segreplay.models.devices import autocast, device, map_on_cores
+from segreplay.models.dino import Dino, photo_encoder
 from segreplay.models.dino_network import DinoNetwork
 from segreplay.models.edges import CELLS, follow_edges
 from segreplay.models.network import Segmenter
@@ -50,10 +51,12 @@ class Predictor:
         features = dino.load if self.store else photo_encoder(model.weights, model.side)
 
         def mask(photo: Photo) -> np.ndarray:
-            patches = torch.from_numpy(features(photo)).to(compute_type()).permute(2, 0, 1)[None]
+            patches = torch.from_numpy(features(photo)).float().permute(2, 0, 1)[None]
             classes, logits = self._winners(patches)
             if len(classes) > 1:
-                pixels = scaled_photo(photo.path, CELLS * logits.shape[1], CELLS * logits.shape[2])
+                pixels = scaled_photo(
+                    photo.path, CELLS * logits.shape[1], CELLS * logits.shape[2], Resampling.BILINEAR
+                )
                 colours = torch.from_numpy(pixels).to(device()).permute(2, 0, 1).contiguous() / 255
                 logits = follow_edges(logits[None], colours[None])[0]
             return best_classes(classes, logits, *photo_size(photo.path))
@@ -96,7 +99,10 @@ class _FrozenModel(nn.Module):
     def forward(self, colours: Tensor) -> Tensor:
         logits = self.head(self.dino(255 * colours.permute(0, 2, 3, 1)).permute(0, 3, 1, 2))
         wins = (logits - logits.amax(1, keepdim=True)).amax((2, 3), keepdim=True) == 0
-        return follow_edges(logits.masked_fill(~wins, -1e4), F.avg_pool2d(colours, PATCH // CELLS))
+        cells = F.interpolate(
+            colours, [CELLS * side for side in logits.shape[2:]], mode="bilinear", antialias=True
+        )
+        return follow_edges(logits.masked_fill(~wins, -1e4), cells)
 
 
 def plain_model(checkpoint: Checkpoint) -> nn.Module:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from segreplay.params.base import Section
 
@@ -23,13 +23,18 @@ class FrozenTraining(Section):
     grid: int = Field(ge=2, le=64)
     rate: float = Field(gt=0)
     weight_decay: float = Field(ge=0)
-    base_dropout: float = Field(ge=0, lt=1)
+    dropout: float = Field(ge=0, lt=1)
     base_jaccard: float = Field(ge=0)
 
 
 class GuidedParams(Section):
     side: int = Field(ge=64, le=1024)
     doubtful: tuple[float, float]
-    rate: float = Field(gt=0)
-    replay_share: float = Field(gt=0, lt=1)
     leniency: float = Field(ge=0, le=1)
+
+    @field_validator("doubtful")
+    @classmethod
+    def _in_order(cls, band: tuple[float, float]) -> tuple[float, float]:
+        if not 0 <= band[0] <= band[1] < 1:
+            raise ValueError("give two scores from 0 to under 1, the lower first")
+        return band

@@ -55,7 +55,7 @@ class FeatureFeed:
         features, labels, colours = (
             _gather(arrays, places).unflatten(1, (grid, grid)) for arrays in zip(*photos, strict=True)
         )
-        features = features.to(compute_type())
+        features = features.float().to(compute_type())  # two vectorised steps beat the direct one
         if self.masks is not None:
             rows = (draw.seeds // 1024**2 % _MASKS)[:, None] + np.arange(grid**2)
             features *= self.masks.index_select(0, torch.from_numpy(rows.ravel())).view_as(features)

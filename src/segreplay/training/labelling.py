@@ -9,7 +9,7 @@ from torch import Tensor
 from segreplay.distributed import map_shared
 from segreplay.images import Photo, read_photo
 from segreplay.models.deeplab import whole_photo
-from segreplay.models.devices import autocast, compute_type, device
+from segreplay.models.devices import autocast, device
 from segreplay.models.dino import Dino
 from segreplay.models.network import Segmenter
 from segreplay.params.model import DeepLabModel
@@ -45,4 +45,4 @@ def _reader(photos: Sequence[Photo], lesson: Lesson) -> Callable[[Photo], Tensor
         return lambda photo: whole_photo(read_photo(photo.path, 2 * model.crop_side(family)), model, family)
     dino = Dino(model.weights, model.train_side, lesson.store)
     dino.prepare(photos)
-    return lambda photo: torch.from_numpy(dino.load(photo)).to(compute_type()).permute(2, 0, 1)[None]
+    return lambda photo: torch.from_numpy(dino.load(photo)).float().permute(2, 0, 1)[None]

@@ -1,89 +1,57 @@
 """From tags to label maps. CLIP guesses where a class is, and DINOv2 finds what those guesses share."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
 
 import numpy as np
 import torch
-import torch.nn.functional as F
-import yaml
 from torch import Tensor
 
-from segreplay.datasets.classes import ClassInfo
 from segreplay.datasets.steps import IGNORE, Example
 from segreplay.models.clip import Clip
 from segreplay.models.dino import LAYER_WIDTH, Dino
+from segreplay.models.pixels import resample_labels
 from segreplay.params.frozen import FrozenModel
 from segreplay.training.feed import LabelMap, packed
+from segreplay.training.labelling import predicted_labels
 from segreplay.training.lesson import Lesson
+from segreplay.training.words import Words
 
-CLIP_SCALE = 100  # the temperature that CLIP was trained with
 RIDGE = 3.0  # in units of a feature's mean variance; strong, so that CLIP's mistakes are not learned
+_BESIDE_DEEPLAB = ("facebook/dinov2-small", 336)
 
 
-def located_labels(lesson: Lesson) -> list[LabelMap]:
+def located_labels(lesson: Lesson, words: Words) -> list[LabelMap]:
     """For each of the step's photos: its new classes, 0 for anything else, and IGNORE where in doubt."""
     step, params, model = lesson.step, lesson.train.guided, lesson.model
-    weights, side = (model.weights, model.train_side) if isinstance(model, FrozenModel) else _FOR_DEEPLAB
-    dino, clip = Dino(weights, side, lesson.store), Clip(lesson.store)
+    weights, side = (model.weights, model.train_side) if isinstance(model, FrozenModel) else _BESIDE_DEEPLAB
+    dino, clip = Dino(weights, side, lesson.store), Clip(lesson.store).patches(params.side)
     photos = [example.photo for example in step.examples]
     dino.prepare(photos)
-    words = Words.of(step.classes, clip)
+    clip.prepare(photos)
 
-    def patches(example: Example) -> Tensor:
-        return torch.from_numpy(dino.load(example.photo)[..., -LAYER_WIDTH:]).float()
+    def look(example: Example) -> tuple[list[int], Tensor, Tensor]:
+        """The photo's new classes, its last-layer features, and its likeness to each class."""
+        features = torch.from_numpy(dino.load(example.photo))[..., -LAYER_WIDTH:].float()
+        tags = [class_id for class_id in example.classes if class_id >= step.n_old]
+        return tags, features, words.maps(clip.load(example.photo), features.shape[:2])
 
-    def tags(example: Example) -> list[int]:
-        return [class_id for class_id in example.classes if class_id >= step.n_old]
-
-    evidence = {class_id: Evidence() for class_id in range(step.n_old, len(step.classes))}
-    for example, vectors in zip(step.examples, clip.patches(params.side)(photos), strict=True):
-        features = patches(example)
-        guesses = words.guesses(torch.from_numpy(vectors), tags(example), step.n_old, features.shape[:2])
-        for class_id, guess in zip(tags(example), guesses, strict=True):
-            evidence[class_id].add(features, guess)
-    probes = {class_id: seen.probe() for class_id, seen in evidence.items() if seen.inside}
-
-    def labels(example: Example) -> LabelMap:
-        features = patches(example)
-        scores = {class_id: probes[class_id](features) for class_id in tags(example)}
-        return packed(label_map(scores, params.doubtful))
-
-    return [labels(example) for example in step.examples]
-
-
-_FOR_DEEPLAB = ("facebook/dinov2-small", 336)
-
-
-@dataclass(frozen=True)
-class Words:
-    """A CLIP vector for each phrase of each class, and for each word for the background."""
-
-    vectors: Tensor
-    owners: Tensor
-
-    @classmethod
-    def of(cls, classes: Sequence[ClassInfo], clip: Clip) -> "Words":
-        guidance = yaml.safe_load((files(__package__) / "guidance.yaml").read_bytes())
-        pairs = [(owner, phrase) for owner, info in enumerate(classes) if owner for phrase in info.phrases]
-        taken = {phrase.casefold() for _, phrase in pairs}  # a user's class may well be "tree" or "road"
-        pairs += [(0, word) for word in guidance["background"] if word not in taken]
-        texts = [template.format(phrase) for _, phrase in pairs for template in guidance["templates"]]
-        vectors = torch.from_numpy(clip.texts(texts)).unflatten(0, (len(pairs), -1)).mean(1)
-        return cls(F.normalize(vectors), torch.tensor([owner for owner, _ in pairs]))
-
-    def guesses(self, patches: Tensor, tags: list[int], n_old: int, grid: Sequence[int]) -> list[Tensor]:
-        """For each tag, the cells of `grid` that CLIP gives it. There is always at least one."""
-        likeness = CLIP_SCALE * (patches.float() @ self.vectors.T).permute(2, 0, 1)
-        likeness = F.interpolate(likeness[None], tuple(grid), mode="bilinear")[0]
-        possible = (self.owners < n_old) | torch.isin(self.owners, torch.tensor(tags))
-        found = []
+    evidence: dict[int, Evidence] = {}
+    for tags, features, likeness in map(look, step.examples):
         for tag in tags:
-            own = self.owners == tag
-            chance = (likeness[own].amax(0) - likeness[possible & ~own].amax(0)).sigmoid()
-            found.append(chance >= chance.max() / 2)
-        return found
+            rivals = [class_id for class_id in (*range(step.n_old), *tags) if class_id != tag]
+            chance = (likeness[tag] - likeness[rivals].amax(0)).sigmoid()
+            evidence.setdefault(tag, Evidence()).add(features, chance >= chance.max() / 2)
+    probes = {tag: seen.probe() for tag, seen in evidence.items()}
+
+    def labels(example: Example, before: LabelMap) -> LabelMap:
+        tags, features, likeness = look(example)
+        found = label_map({tag: probes[tag](features) for tag in tags}, params.doubtful)
+        # Where the previous model and CLIP agree on an old class, it stays: the chair at the table.
+        old = torch.from_numpy(resample_labels(before(), *found.shape)).long()
+        agreed = (old > 0) & (likeness.gather(0, old[None])[0] > likeness[tags].amax(0))
+        return packed(np.where(agreed.numpy(), 0, found))
+
+    return list(map(labels, step.examples, predicted_labels(lesson.old_network(), photos, lesson)))
 
 
 @dataclass(frozen=True)
@@ -128,8 +96,6 @@ class Evidence:
 
 
 def label_map(scores: dict[int, Tensor], doubtful: tuple[float, float]) -> np.ndarray:
-    if not scores:
-        return np.zeros((1, 1), np.int16)
     best, which = torch.stack(list(scores.values())).max(0)
     labels = torch.tensor(list(scores))[which]
     labels[best < doubtful[1]] = IGNORE

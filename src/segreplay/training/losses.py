@@ -79,11 +79,11 @@ def guided(
 ) -> Tensor:
     """Cross-entropy against the labels and, on `unlabelled` pixels, against the previous model.
 
-    There a new class counts as `leniency` of a right answer, because a replay photo may show one that
-    nobody tagged. Mean over the pixels that have either target.
+    There a new class counts as part of a right answer, by the (B, n_old) `leniency` of the photo and the
+    old channel. Mean over the pixels that have either target.
     """
     n_old, chances, old = old_logits.shape[1], logits.softmax(1), old_logits.softmax(1)
-    excused = leniency[:, None] * old * chances[:, n_old:].sum(1, keepdim=True)
+    excused = leniency[:, :, None, None] * old * chances[:, n_old:].sum(1, keepdim=True)
     distilled = -(old * (chances[:, :n_old] + excused + 1e-12).log()).sum(1)
     taught = logits.logsumexp(1) - _of_label(logits, labels)
     return mean(torch.where(unlabelled, distilled, taught), unlabelled | (labels != IGNORE))

@@ -64,13 +64,13 @@ def plan(recipe: Recipe, lesson: Lesson) -> Course:
     method, step = lesson.method, lesson.step
     schedule = recipe.schedule or (method.schedule if lesson.previous else method.base_schedule)
     rates = (schedule.encoder_rate, schedule.decoder_rate)
+    new = len(step.classes) - max(step.n_old, 1)
     if isinstance(lesson.model, DeepLabModel):
         order = _order(recipe, lesson, lesson.train.batch or (24 if lesson.family == "a" else 4))
-        new = len(step.classes) - max(step.n_old, 1)
         unit = {"epochs": order.epoch, "iterations": 1, "iterations_per_class": new}[schedule.unit]
         return Course(order, max(1, round(schedule.length * unit)), rates, schedule.final_rate)
     frozen = recipe.frozen or lesson.train.frozen
-    iterations = frozen.iterations if lesson.previous else frozen.base_iterations
+    iterations = round(frozen.iterations * new**0.5) if lesson.previous else frozen.base_iterations
     return Course(_order(recipe, lesson, frozen.batch), iterations, (frozen.rate, frozen.rate), 0.0)
 
 
