@@ -22,7 +22,8 @@ def _use_the_projects_python() -> None:
         sys.exit(
             f"error: {sys.executable} lacks segreplay's libraries. Activate the environment that has them."
         )
-    os.execv(venv / "bin/python3", [venv / "bin/python3", "-m", "pipeline", *sys.argv[1:]])
+    python = str(venv / "bin/python3")
+    os.execv(python, [python, "-m", "pipeline", *sys.argv[1:]])
 
 
 def _status(arguments: list[str]) -> int:

@@ -4,6 +4,7 @@ Nothing is lost: DVC then takes each finished stage from its run cache.
 """
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 from dvc.schema import COMPILED_LOCKFILE_SCHEMA
@@ -14,7 +15,7 @@ from segreplay.params.base import parse_yaml
 from segreplay.params.settings import Settings
 from segreplay.progress import say
 
-_READERS = {
+_READERS: dict[Path, Callable[[bytes], object]] = {
     Path("dvc.lock"): lambda content: COMPILED_LOCKFILE_SCHEMA(parse_yaml(content)),
     Path(".dvc/tmp/rwlock"): json.loads,
 }

@@ -18,7 +18,8 @@ def report(runs: Iterable[StrPath], out: StrPath) -> dict[str, Run]:
     from segreplay.evaluation.page import write_page
 
     claim_file(Path(out), ".html")
-    records = {"workspace" if name == "." else name: _record(name) for name in map(os.fspath, runs)}
+    names = [os.fspath(run) for run in runs]
+    records = {"workspace" if name == "." else name: _record(name) for name in names}
     write_page(Path(out), records)
     return records
 

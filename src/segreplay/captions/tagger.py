@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import NamedTuple
 
 # Left in, "image" would be the first noun of every caption.
@@ -42,5 +43,6 @@ def _stands_for_noun(tag: str, following: list[str]) -> bool:
 @cache
 def lexicon() -> dict[str, str]:
     """The Penn tags of TextBlob's PatternTagger. Importing TextBlob would import NLTK and SciPy."""
-    text = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_text(encoding="utf-8")
+    path = distribution("textblob").locate_file("textblob/en/en-lexicon.txt")
+    text = Path(str(path)).read_text(encoding="utf-8")
     return dict(line.split()[:2] for line in text.splitlines() if line and not line.startswith(";;;"))

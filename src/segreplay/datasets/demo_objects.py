@@ -1,7 +1,7 @@
 """The objects of the demo. Look-alikes share their colours, so that only shape tells them apart."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -179,10 +179,10 @@ THINGS = {
 }
 
 
-def _mirrored(right: list[tuple[float, float]]) -> list[float]:
+def _mirrored(right: Sequence[tuple[float, float]]) -> list[float]:
     """The outline of a symmetric shape, from its right half."""
     left = [(100 - x, y) for x, y in reversed(right) if x != 50]
-    return [value for point in right + left for value in point]
+    return [value for point in (*right, *left) for value in point]
 
 
 def _stalk(pen: Pen, rng: Random, y: float) -> None:

@@ -88,7 +88,7 @@ def galleries(selection: pa.Table, source: SourceParams, store: Store) -> list[G
 def _fates(selection: pa.Table) -> np.ndarray:
     verdicts = selection["verdict"].combine_chunks().dictionary_encode()
     fates = np.array([_FATES[verdict] for verdict in verdicts.dictionary.to_pylist()], int)
-    return fates[np.from_dlpack(verdicts.indices)]
+    return fates[np.from_dlpack(verdicts.indices).astype(np.intp)]
 
 
 def _histogram(scores: np.ndarray, thresholds: np.ndarray, fates: np.ndarray) -> Histogram | None:

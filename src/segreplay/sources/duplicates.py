@@ -60,8 +60,8 @@ def sift(
     free = [url for url in urls if url not in outcomes]
     stand_ins = {url: free[i] for url, i in zip(free, representatives(prints[~copied]), strict=True)}
     for url, kept in stand_ins.items():
-        verdict = (Status.OK, None) if kept == url else (Status.DUPLICATE, f"the same photo as {kept}")
-        outcomes[url] = Outcome(*verdict, photos[url].sha256)
+        status, reason = (Status.OK, None) if kept == url else (Status.DUPLICATE, f"the same photo as {kept}")
+        outcomes[url] = Outcome(status, reason, photos[url].sha256)
     return outcomes, {url: kept for url, kept in stand_ins.items() if kept != url}
 
 

@@ -30,7 +30,8 @@ def run_study(
     project, params = Project(folder), ParamsFile(folder / layout.PARAMS)
     truth = read_labels(labels) if labels else None
     finished = project.experiments()
-    identities, waiting = {}, {}
+    identities: dict[Experiment, str] = {}
+    waiting: dict[str, tuple[str, list[str]]] = {}
     for experiment in grid:
         own = experiment.overrides(["run.evaluate=first_and_last", *overrides])
         settings = check_params(apply_overrides(deepcopy(params), own))
