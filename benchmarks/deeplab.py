@@ -25,9 +25,13 @@ from segreplay.training.photo_feed import PhotoFeed
 from segreplay.training.step import make_recipe
 from segreplay.training.trainer import fit, plan
 
-WARM_UP = 1  # iterations, left out of both times
+WARM_UP = 3 if device().type == "cuda" else 1  # iterations, left out of both times
 # Depth, crop, batch and timed iterations.
-CASES = {"quick": [(18, 64, 4, 2)], "full": [(18, 160, 16, 4), (50, 256, 8, 2), (101, 512, 2, 2)]}
+CASES = {
+    "quick": [(18, 64, 4, 2)],
+    "cpu": [(18, 160, 16, 4), (50, 256, 8, 2), (101, 512, 2, 2)],
+    "cuda": [(18, 512, 24, 40), (50, 512, 24, 40), (101, 512, 24, 40)],
+}
 
 
 def lesson_of(step, store_root, depth, crop, batch, iterations):
@@ -113,7 +117,7 @@ def main():
     )
     # A process for each measurement, so that the plain loop does not inherit our allocator's settings.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        for case in CASES["quick" if given.quick else "full"]:
+        for case in CASES["quick" if given.quick else device().type]:
             baseline, *speeds = (
                 pool.submit(images_per_second, loop, precision, step, store.root, case).result()
                 for loop, precision in ((plain, "float32"), (ours, "auto"), (ours, "float32"))

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from segreplay.errors import ModelError
 from segreplay.models.batch_norm import BatchNorm, FixedBatchNorm
+from segreplay.models.devices import device
 from segreplay.models.dilated import dilated_convolution, speed_up_dilated
 from segreplay.params.model import DeepLabModel
 
@@ -55,8 +56,8 @@ def whole_photo(photo: Image.Image, model: DeepLabModel, family: str) -> Tensor:
 
 
 def colours_of(pixels: np.ndarray) -> Tensor:
-    """From (B, H, W, 3) bytes. The channels stay last in memory, where convolutions are fastest."""
-    return torch.from_numpy(pixels).permute(0, 3, 1, 2) / 255
+    """On the device, from (B, H, W, 3) bytes. The channels stay last, where convolutions are fastest."""
+    return torch.from_numpy(pixels).to(device()).permute(0, 3, 1, 2) / 255
 
 
 def convolution_block(inputs: int, outputs: int, size: int, rate: int = 1) -> nn.Module:

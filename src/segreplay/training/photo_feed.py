@@ -48,4 +48,4 @@ class PhotoFeed:
 def _stacked(crops: list[Future]) -> Batch:
     pixels, labels = map(np.stack, zip(*(crop.result() for crop in crops), strict=True))
     colours = colours_of(pixels)
-    return Batch(colours, torch.from_numpy(labels).long(), colours)
+    return Batch(colours, torch.from_numpy(labels).to(colours.device).long(), colours)
