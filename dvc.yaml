@@ -21,7 +21,8 @@ stages:
     deps: [data/code/inputs.json, data/demo/README.txt]
     params: [dataset.root, source.name, source.root, caption.file]
     outs:
-      - data/inputs/links.json: {cache: false}
+      # `persist` keeps DVC from taking this stage from its run cache, which would not restore the links.
+      - data/inputs/links.json: {cache: false, persist: true}
 
   prepare:
     desc: Check every file of the dataset, and split it into the scenario's steps

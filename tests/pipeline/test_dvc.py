@@ -16,7 +16,7 @@ from segreplay.model_folder import read_model
 from segreplay.replay.replay_set import REPLAY
 from segreplay.study.project import git
 from segreplay.tables import read_table
-from tests.pipeline.project import Project, ran
+from tests.pipeline.project import Project, ran, roots
 
 FROM_SELECTION = {
     "select",
@@ -114,6 +114,14 @@ def test_a_change_to_the_dataset_or_the_source_folder_is_noticed(project, photos
     Image.open(mask).transpose(Image.Transpose.FLIP_TOP_BOTTOM).save(mask)
     next((own / "web").glob("*.jpg")).unlink()
     assert set(json.loads(project.run("dvc", "status", "--json"))) == {"prepare", "crawl"}
+
+
+def test_going_back_to_an_earlier_dataset_links_to_it_again(project, photos, demo):
+    for root in (demo, photos):
+        project.set(*roots(root / "dataset", root / "web"))
+        project.run("dvc", "repro", "inputs")
+        assert (project.folder / layout.DATASET_LINK).samefile(root / "dataset")
+        assert (project.folder / layout.SOURCE_LINK).samefile(root / "web")
 
 
 def test_a_bad_parameter_for_a_late_stage_stops_the_first(project):
