@@ -51,10 +51,11 @@ def test_a_turned_photo_gets_the_mask_and_overlay_of_the_upright_one(model, phot
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     with Image.open("photos/car.jpg") as car:
+        car.save("photos/upright.png")
         car.transpose(Image.Transpose.ROTATE_90).save("photos/Côté 1.PNG", exif=exif)
     api.predict(model, photos, "masks", overlays=True)
-    np.testing.assert_array_equal(read("masks/Côté 1.png"), read("masks/car.png"))
-    np.testing.assert_array_equal(read("masks/Côté 1.overlay.jpg"), read("masks/car.overlay.jpg"))
+    np.testing.assert_array_equal(read("masks/Côté 1.png"), read("masks/upright.png"))
+    np.testing.assert_array_equal(read("masks/Côté 1.overlay.jpg"), read("masks/upright.overlay.jpg"))
 
 
 def test_an_overlay_tints_objects_only():

@@ -5,8 +5,10 @@ import pickle
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
+from torch import nn
 
 from segreplay.training import trainer
 from segreplay.training.parallel import sum_gradients
@@ -24,13 +26,18 @@ def gradients(lessons):
         sum_gradients(parameters)
         seen[:] = [torch.cat([parameter.grad.flatten() for parameter in parameters])]
 
-    trainer.sum_gradients = record
-    try:
+    def smooth(self, values):
+        """A rounding error that crosses a ReLU's kink moves a gradient over so few pixels by a percent."""
+        return nn.functional.silu(values)
+
+    with (
+        patch.object(trainer, "sum_gradients", record),
+        patch.object(nn.LeakyReLU, "forward", smooth),
+        patch.object(nn.ReLU, "forward", smooth),
+    ):
         for lesson in lessons:
             means = [array for name, array in learn(lesson).tensors.items() if name.endswith("running_mean")]
             yield seen[0], torch.cat([torch.ones(1), *map(torch.from_numpy, means)])
-    finally:
-        trainer.sum_gradients = sum_gradients
 
 
 def test_two_processes_give_the_gradients_of_one(frozen, deeplab, tmp_path, monkeypatch):

@@ -87,7 +87,8 @@ def test_a_class_does_not_compete_with_its_own_name_as_background(warm_store):
 
 
 def test_tags_become_maps_close_to_the_true_masks(frozen):
-    lesson, masked = frozen.lesson("guided"), frozen.lesson("finetune").step
+    lesson = frozen.lesson("guided", "model.train_side=336", "train.guided.side=448")
+    masked = frozen.lesson("finetune").step
     maps = dict(
         zip((one.id for one in lesson.step.examples), located_labels(lesson, words_of(lesson)), strict=True)
     )

@@ -29,8 +29,8 @@ class Iterations:
 
 
 def small(course, method, *overrides):
-    """Epochs of two iterations."""
-    lesson = course.lesson(method, "train.frozen.batch=4", "train.frozen.iterations=10", *overrides)
+    """Ten iterations, since the step adds two classes, in epochs of two."""
+    lesson = course.lesson(method, "train.frozen.batch=4", "train.frozen.iterations=7", *overrides)
     return with_examples(replace(lesson, replay=lesson.replay[::7][:4]), lesson.step.examples[:4])
 
 

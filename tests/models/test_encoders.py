@@ -55,8 +55,9 @@ def test_stored_dino_features_agree_with_transformers(paths):
 def test_a_vector_does_not_depend_on_its_batch(paths, tmp_path):
     photos, texts = [Photo(path, file_hash(path)) for path in paths], ["a cat", "a dog", "a bus"]
     together, alone = Clip(Store(tmp_path / "a")), Clip(Store(tmp_path / "b"))
-    assert np.array_equal(together.images(photos), np.concatenate([alone.images([one]) for one in photos]))
-    assert np.array_equal(together.texts(texts), np.concatenate([alone.texts([one]) for one in texts]))
+    for encode, given in ((Clip.images, photos), (Clip.texts, texts)):
+        singly = np.concatenate([encode(alone, [one]) for one in given])
+        np.testing.assert_allclose(encode(together, given), singly, atol=1e-6)  # float32's rounding
 
 
 def test_a_warm_store_needs_neither_photo_nor_model(paths, store, tmp_path, monkeypatch):

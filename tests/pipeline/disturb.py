@@ -10,8 +10,8 @@ from time import monotonic, sleep
 from segreplay.sources.table import DOWNLOADS
 from tests.pipeline.project import ran
 
-# What `make run` does once it has set up.
-RUN = ("sh", "-c", f"'{sys.executable}' -m pipeline mend && dvc repro")
+# What `make run` does once it has set up. Without `exec`, a killed DVC may linger unreaped and hold its lock.
+RUN = ("sh", "-c", f"'{sys.executable}' -m pipeline mend && exec dvc repro")
 
 
 def kill(project, now):

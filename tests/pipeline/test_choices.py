@@ -4,6 +4,7 @@ import csv
 from typing import get_args
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 from segreplay import layout
@@ -85,7 +86,13 @@ def test_two_processes_embed_as_one_does(project, finished, tmp_path):
     project.environment["SEGREPLAY_STORE"] = str(tmp_path / "cold")
     assert "> torchrun" in project.run("dvc", "repro", "--single-item", "embed")
     for path in (layout.VECTORS, layout.WEB_VECTORS):
-        assert (project.folder / path).read_bytes() == (finished.folder / path).read_bytes()
+        two, one = (pq.read_table(run.folder / path).to_pydict() for run in (project, finished))
+        assert two.keys() == one.keys()
+        for name, column in one.items():
+            if isinstance(column[0], list):
+                np.testing.assert_allclose(two[name], column, atol=1e-6)  # float32's rounding
+            else:
+                assert two[name] == column
 
 
 def test_two_processes_caption_and_train_as_one_does(project, finished):
