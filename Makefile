@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 PIP = .venv/bin/pip install --quiet --constraint constraints.txt
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
@@ -33,7 +33,7 @@ baseline: setup
 	.venv/bin/dvc repro
 	git add params.yaml dvc.lock metrics
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: pyproject.toml constraints.txt .python-version
 	$(PYTHON) -m venv .venv
 	@echo "Installing into .venv. The first time, this takes a few minutes."
 	$(PIP) --editable .
