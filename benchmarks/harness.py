@@ -10,11 +10,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import mkdtemp
 from time import perf_counter
-from typing import TypeVar
 
 from segreplay.datasets.demo import write_demo
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -57,7 +54,7 @@ def scratch() -> Path:
     return folder
 
 
-def timed(work: Callable[[], T], runs: int = 1) -> tuple[float, T]:
+def timed[T](work: Callable[[], T], runs: int = 1) -> tuple[float, T]:
     """The median seconds, and the result."""
     seconds = []
     for _ in range(runs):

@@ -25,6 +25,6 @@ def main(settings: Settings) -> None:
     for path in filter(Path.exists, _READERS):
         try:
             _READERS[path](path.read_bytes())
-        except (YAMLError, Invalid, ValueError):
+        except YAMLError, Invalid, ValueError:
             path.unlink()
             say(f"Removed {path}, which was damaged.")

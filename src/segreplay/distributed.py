@@ -4,10 +4,7 @@ import atexit
 import os
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any
 
 
 def rank() -> int:
@@ -35,7 +32,7 @@ def join() -> None:
     atexit.register(dist.destroy_process_group)
 
 
-def gather(value: T) -> list[T]:
+def gather[T](value: T) -> list[T]:
     """Every process's value, in rank order."""
     if world_size() == 1:
         return [value]
@@ -47,7 +44,7 @@ def gather(value: T) -> list[T]:
     return values
 
 
-def map_shared(function: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T]) -> list[R]:
+def map_shared[T, R](function: Callable[[Sequence[T]], Sequence[R]], items: Sequence[T]) -> list[R]:
     """`function(items)`, with each process computing a share. All must call it with the same items."""
     size = world_size()
     shares = gather(function(items[rank() :: size]))

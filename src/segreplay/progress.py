@@ -2,14 +2,11 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from tqdm import tqdm
 
-T = TypeVar("T")
 
-
-def progress(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
+def progress[T](items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
     interval = 0.2 if sys.stderr.isatty() else 15
     return iter(tqdm(items, desc=label, total=total, delay=2, mininterval=interval, leave=False))
 

@@ -81,7 +81,7 @@ def test_each_declared_file_is_needed(whole, name, tmp_path):
         folder = tmp_path / str(number)
         try:
             run_with_only(whole, stage, set(stage.deps) - {lacking}, folder)
-        except (OSError, IndexError, SegreplayError):
+        except OSError, IndexError, SegreplayError:
             continue
         assert contents(folder, stage.outs) != contents(whole.folder, stage.outs), lacking
 

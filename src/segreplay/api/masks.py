@@ -96,7 +96,7 @@ def _photos(path: Path, out: Path) -> list[Path]:
     return [photo for photo in photos if not (photo.resolve().is_relative_to(out) and is_marked(photo))]
 
 
-def _masks_or_faults(predictor: "Predictor", paths: Sequence[Path]) -> Iterator[np.ndarray | DatasetError]:
+def _masks_or_faults(predictor: Predictor, paths: Sequence[Path]) -> Iterator[np.ndarray | DatasetError]:
     photos, done = [Photo(path, "") for path in paths], 0
     while done < len(photos):
         try:

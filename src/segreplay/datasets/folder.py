@@ -27,7 +27,7 @@ class Folder:
                 self._ends[parts[start:]].append(path)
 
     @classmethod
-    def of_photos(cls, root: Path) -> "Folder":
+    def of_photos(cls, root: Path) -> Folder:
         return cls(root, list_photos(root))
 
     def name(self, path: Path) -> str:

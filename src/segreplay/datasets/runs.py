@@ -15,19 +15,19 @@ class Runs(NamedTuple):
     lengths: np.ndarray
 
     @classmethod
-    def of(cls, mask: np.ndarray) -> "Runs":
+    def of(cls, mask: np.ndarray) -> Runs:
         pixels = mask.ravel()
         starts = _starts(pixels)
         return cls(pixels[starts].astype(np.int32), np.diff(starts, append=pixels.size))
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Runs":
+    def unpack(cls, packed: bytes) -> Runs:
         return cls(*np.frombuffer(zlib.decompress(packed), "<i4").reshape(2, -1))
 
     def pack(self) -> bytes:
         return zlib.compress(np.stack([self.values, self.lengths]).astype("<i4").tobytes(), 1)
 
-    def with_values(self, values: np.ndarray) -> "Runs":
+    def with_values(self, values: np.ndarray) -> Runs:
         """Relabel each run. Neighbours that become equal merge, so a hidden class leaves no outline."""
         starts = _starts(values)
         return Runs(values[starts], np.add.reduceat(self.lengths, starts))

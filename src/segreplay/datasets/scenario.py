@@ -24,7 +24,7 @@ class Scenario:
     protocol: Protocol
 
     @classmethod
-    def of(cls, params: ScenarioParams, classes: tuple[ClassInfo, ...]) -> "Scenario":
+    def of(cls, params: ScenarioParams, classes: tuple[ClassInfo, ...]) -> Scenario:
         """`classes` are the dataset's, background first."""
         sizes = params.sizes(len(classes) - 1)
         if sum(sizes) >= len(classes):

@@ -71,7 +71,7 @@ def histogram_bars(histogram: Histogram) -> tuple[Axes, list[Bar]]:
         Bar(
             ("replayed", "spare", "rejected")[kind],
             round(LEFT + column * width, 1),
-            axes.y(tops[kind, column]),
+            axes.y(float(tops[kind, column])),
             round(width - 1, 1),
             round((BOTTOM - TOP) * counts[kind, column] / (2 * half), 1),
         )

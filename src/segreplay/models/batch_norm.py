@@ -37,7 +37,7 @@ class BatchNorm(nn.SyncBatchNorm):
 class FixedBatchNorm(BatchNorm):
     """Keeps its pretrained statistics while its scale and shift learn."""
 
-    def train(self, mode: bool = True) -> "FixedBatchNorm":
+    def train(self, mode: bool = True) -> FixedBatchNorm:
         return super().train(False)
 
 

@@ -5,14 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
 import torch
 
 from segreplay.models.precision import asked_precision
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 @cache
@@ -39,7 +35,7 @@ def autocast() -> torch.autocast:
     return torch.autocast(device().type, torch.bfloat16, enabled=precision() != "float32")
 
 
-def map_on_cores(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def map_on_cores[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map` without gradients, one single-threaded worker to a core, a few items ahead of the reader.
 
     Whole photos in parallel beat parallel kernels: decoding overlaps inference, no core waits at the

@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import (
     BaseModel,
@@ -16,8 +16,6 @@ from pydantic import (
 from ruamel.yaml import YAML, YAMLError
 
 from segreplay.errors import ParamsError
-
-T = TypeVar("T")
 
 
 class Section(BaseModel):
@@ -61,12 +59,12 @@ class ParamsFile:
         if not isinstance(self.values, dict):
             raise ParamsError(f"{path}: holds no parameters. Start from a copy of the default params.yaml.")
 
-    def get(self, key: str, kind: type[T]) -> T:
+    def get[T](self, key: str, kind: type[T]) -> T:
         if key not in self.values:
             raise ParamsError(f"{self.path}: {key} is missing. Copy it from the default params.yaml.")
         return self.parse(self.values[key], kind, key)
 
-    def parse(self, value: Any, kind: type[T], *keys: str) -> T:
+    def parse[T](self, value: Any, kind: type[T], *keys: str) -> T:
         """`keys` say where in the file the value stands. One error lists every fault."""
         try:
             return TypeAdapter(kind).validate_python(value)

@@ -75,7 +75,7 @@ def _network() -> nn.Module:
 
 
 def _hold_out(photos: Sequence[Photo], rng: np.random.Generator) -> tuple[list[Photo], list[Photo]]:
-    shuffled = [photos[index] for index in rng.permutation(len(photos))]
+    shuffled = [photos[index] for index in rng.permutation(len(photos)).tolist()]
     count = min(max(len(photos) // 5, 1), HELD_OUT)
     return shuffled[:count], shuffled[count:]
 

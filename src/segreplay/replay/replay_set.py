@@ -51,7 +51,7 @@ class ReplayImage(NamedTuple):
 
 def replay_images(rows: pa.Table, source: SourceParams, store: Store) -> list[ReplayImage]:
     """The photos of some rows of a selection."""
-    return list(map(ReplayImage, photos_of(rows, source, store), rows["class_id"].to_pylist()))
+    return list(map(ReplayImage, photos_of(rows, source, store), rows["class_id"].to_pylist(), strict=True))
 
 
 def photos_of(rows: pa.Table, source: SourceParams, store: Store) -> list[Photo]:

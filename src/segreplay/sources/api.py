@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import requests
 import urllib3
@@ -11,8 +11,6 @@ from segreplay.errors import SourceError
 from segreplay.params.source import SourceParams
 from segreplay.sources.identity import user_agent
 from segreplay.sources.pace import Pace, retry_after
-
-T = TypeVar("T")
 
 PAGE_SIZE = 50  # Commons resolves no more thumbnails than this in one request
 SLOW_REPLY = 1.0  # seconds
@@ -76,7 +74,7 @@ class Api:
         self._session.headers["User-Agent"] = user_agent(source)
         self._is_up = False
 
-    def patiently(self, ask: Callable[[], T]) -> T:
+    def patiently[T](self, ask: Callable[[], T]) -> T:
         """Call `ask`, which sends one request and parses its reply, until that works."""
         for attempt in range(1, self._source.limits.attempts + 1):
             try:
@@ -85,7 +83,7 @@ class Api:
                 return answer
             except TransientError as error:
                 fault = error
-            except (ValueError, LookupError, TypeError, AttributeError):
+            except ValueError, LookupError, TypeError, AttributeError:
                 fault = TransientError("a reply that is not the service's JSON")
             self._is_up |= fault.wait is not None
             # A service that has not once answered is down or misnamed: do not keep the user waiting.

@@ -55,7 +55,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     try:
         date = parsedate_tz(value)
         return max(0, mktime_tz(date) - time.time()) if date else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

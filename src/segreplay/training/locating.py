@@ -51,7 +51,9 @@ def located_labels(lesson: Lesson, words: Words) -> list[LabelMap]:
         agreed = (old > 0) & (likeness.gather(0, old[None])[0] > likeness[tags].amax(0))
         return packed(np.where(agreed.numpy(), 0, found))
 
-    return list(map(labels, step.examples, predicted_labels(lesson.old_network(), photos, lesson)))
+    return list(
+        map(labels, step.examples, predicted_labels(lesson.old_network(), photos, lesson), strict=True)
+    )
 
 
 @dataclass(frozen=True)

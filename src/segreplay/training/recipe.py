@@ -46,7 +46,7 @@ class Pass:
     def prediction(self) -> Tensor:
         return self.logits.max(1).indices
 
-    def through(self, network: Segmenter, same_encoder: bool = False) -> "Pass":
+    def through(self, network: Segmenter, same_encoder: bool = False) -> Pass:
         """The same batch through another network. If the encoders are equal, only one of them runs."""
         other = Pass(network, self.batch, self.items, self.replayed, self.done)
         if same_encoder:

@@ -28,7 +28,7 @@ def wilson_recipe(lesson: Lesson, options: WilsonOptions) -> Recipe:
     size = 3 if isinstance(lesson.model, DeepLabModel) else 1
     locate = localiser(network.channels, len(step.classes), size)
     photos = [image.photo for image in lesson.replay]
-    replay_items = list(map(Item, photos, predicted_labels(old_network, photos, lesson)))
+    replay_items = list(map(Item, photos, predicted_labels(old_network, photos, lesson), strict=True))
 
     def loss(now: Pass) -> Tensor:
         tags = image_tags(now, len(step.classes), step.n_old)
