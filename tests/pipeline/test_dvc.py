@@ -36,7 +36,7 @@ def replayed(project, step):
 def test_a_run_leaves_a_model_credits_a_page_and_metrics(finished):
     folder = finished.folder
     assert sorted(ran(finished.printed)) == sorted(finished.stages())
-    assert "WARNING" not in finished.printed
+    assert "warning" not in finished.printed.lower()
     classes = [info.name for info in read_model(folder / layout.MODEL).classes]
     assert classes == ["background", "apple", "car", "bird", "pear", "bus", "fish"]
     assert finished.summary["miou"]["old"] > 30
