@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,7 @@ from segreplay.errors import DatasetError
 MAX_BYTES = 200_000_000
 MAX_ROWS = 2_000_000
 _HEADER_WITHIN = 20
+_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)  # round a list that was pasted from Markdown
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
@@ -77,4 +79,4 @@ def _rows_text(path: Path) -> str:
     text = read_text(path)
     if text.count("\n") > MAX_ROWS:
         raise DatasetError(f"{path}: has more than the limit of {MAX_ROWS:,} rows. Use a part of it.")
-    return text
+    return _FENCE.sub("", text)
