@@ -1,5 +1,8 @@
 """params.yaml as people write it."""
 
+import re
+import shlex
+
 import pytest
 from dvc.utils.hydra import apply_overrides as dvc_overrides
 from hypothesis import given
@@ -122,3 +125,16 @@ def test_any_value_is_either_taken_or_refused_by_name(key, text):
         check_params(load_params([f"{key}={text}"]))
     except ParamsError as error:
         assert key.partition(".")[0] in str(error)
+
+
+def documented_experiments():
+    pages = "".join(path.read_text() for path in sorted(ROOT.glob("docs/*.md"))).replace("\\\n", "")
+    return re.findall(r"^dvc exp run .*-S .*", pages, re.MULTILINE)
+
+
+@pytest.mark.parametrize("command", documented_experiments())
+def test_dvc_takes_each_documented_experiment_as_we_do(file, command):
+    words = shlex.split(command)
+    overrides = [words[place + 1] for place, word in enumerate(words) if word == "-S"]
+    dvc_overrides(file, overrides)
+    assert check_params(ParamsFile(file)) == check_params(load_params(overrides))

@@ -12,6 +12,7 @@ from segreplay.errors import ParamsError
 from segreplay.params.base import ParamsFile, parse_yaml
 
 DEFAULTS = Path(__file__).parent.parent / "defaults.yaml"
+_PRESETS = ("presets.", "methods.", "models.")
 
 
 def load_params(overrides: Iterable[str] = (), path: Path = DEFAULTS) -> ParamsFile:
@@ -19,8 +20,11 @@ def load_params(overrides: Iterable[str] = (), path: Path = DEFAULTS) -> ParamsF
 
 
 def apply_overrides(params: ParamsFile, overrides: Iterable[str]) -> ParamsFile:
-    """Change `params` by each `selector.n=-1` or `scenario=${presets.10-1}`, in order, and return it."""
-    for override in overrides:
+    """Change `params` by each `selector.n=-1` or `scenario=${presets.10-1}`, in order, and return it.
+
+    Changes to the presets themselves come first, since DVC copies a preset last.
+    """
+    for override in sorted(overrides, key=lambda override: not override.startswith(_PRESETS)):
         key, equals, text = override.partition("=")
         if not equals:
             raise ParamsError(f"{override}: gives no value. Write KEY=VALUE, such as selector.n=-1.")
