@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from torchvision.transforms import CenterCrop, InterpolationMode, Resize
 
 from benchmarks import encoders
 from segreplay.errors import ModelError
@@ -11,6 +12,7 @@ from segreplay.models import clip_towers
 from segreplay.models.clip import Clip
 from segreplay.models.dino import LAYER_WIDTH
 from segreplay.models.dino_network import DinoNetwork
+from segreplay.models.pixels import centre_square
 from segreplay.models.vit import hub_weights
 from segreplay.store import Store
 
@@ -24,6 +26,14 @@ def test_clip_photos_agree_with_open_clip(paths, store):
     ours, theirs = np.stack(list(encoders.our_clip(paths, store))), np.stack(list(encoders.plain_clip(paths)))
     assert (ours * theirs).sum(1).min() > 0.995
     assert (ours @ theirs.T).argmax(1).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("size", [(299, 224), (300, 225), (187, 300), (500, 333), (224, 224)])
+def test_clip_sees_the_pixels_that_open_clip_cuts(size, tmp_path):
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (*size[::-1], 3), np.uint8))
+    noise.save(tmp_path / "noise.png")
+    theirs = CenterCrop(224)(Resize(224, InterpolationMode.BICUBIC)(noise))
+    assert np.abs(centre_square(tmp_path / "noise.png", 224).astype(int) - theirs).mean() < 2
 
 
 def test_clip_texts_agree_with_open_clip_and_long_ones_are_cut(store):

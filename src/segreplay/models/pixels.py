@@ -26,12 +26,16 @@ def scaled_photo(path: Path, height: int, width: int, resampling: Image.Resampli
 
 
 def centre_square(path: Path, side: int) -> np.ndarray:
-    """(side, side, 3) uint8: the largest square in the middle of the photo."""
+    """(side, side, 3) uint8: the largest square in the middle of the photo.
+
+    It is cut on whole pixels of the scaled photo, as open_clip does: half a pixel can cost 0.02 of cosine.
+    """
     photo = read_photo(path, at_least=side)
-    short = min(photo.size)
-    left, top = (photo.width - short) / 2, (photo.height - short) / 2
-    box = (left, top, left + short, top + short)
-    return np.array(photo.resize((side, side), Image.Resampling.BICUBIC, box))
+    size = np.array(photo.size)
+    scaled = side * size // size.min()
+    corner = ((scaled - side) / 2).round()
+    box = np.ravel([corner * size / scaled, (corner + side) * size / scaled])
+    return np.array(photo.resize((side, side), Image.Resampling.BICUBIC, tuple(box.tolist())))
 
 
 def resample_labels(labels: np.ndarray, rows: int, columns: int) -> np.ndarray:
