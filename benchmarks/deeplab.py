@@ -11,7 +11,8 @@ import torch.nn.functional as F
 from torch import nn
 
 from benchmarks.harness import header, options, row, scratch
-from segreplay.datasets.prepare import base_step
+from segreplay.api.choices import base_settings
+from segreplay.datasets.prepare import prepare
 from segreplay.datasets.steps import IGNORE
 from segreplay.models.batch_norm import BatchNorm
 from segreplay.models.devices import device
@@ -110,7 +111,8 @@ def images_per_second(loop, precision, step, store_root, case):
 
 def main():
     given, store = options(__doc__), Store(scratch())
-    step = base_step(given.dataset, None, store)
+    settings = base_settings(given.dataset, (), ())
+    (step,) = prepare(settings.dataset, settings.scenario, "masks", store).steps
     header(
         *("DeepLab training", "Plain, images/s", "Ours, images/s", "Ratio"),
         *("Ours in float32, images/s", "Ratio"),
