@@ -76,7 +76,11 @@ def pick_first(
 
     offered = np.flatnonzero(first[result])
     shuffled = rng.permutation(len(candidates.queries))
-    offered = offered[np.lexsort((shuffled[query[result[offered]]], candidates.class_id[offered]))]
+    # In steps: mypy spends minutes on numpy's overloads when the indices are nested.
+    asked: np.ndarray = query[result[offered]]
+    turn: np.ndarray = shuffled[asked]
+    order: np.ndarray = np.lexsort((turn, candidates.class_id[offered]))
+    offered = offered[order]
     taken = np.zeros(candidates.photo.max(initial=0) + 1, bool)
     replayed = []
     for walk in np.split(offered, np.flatnonzero(np.diff(candidates.class_id[offered])) + 1):

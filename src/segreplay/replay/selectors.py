@@ -78,7 +78,9 @@ def paired_dots(left: np.ndarray, rows: np.ndarray, right: np.ndarray, columns: 
     dots = np.empty(len(rows), np.float32)
     for start in range(0, len(rows), 128):  # blocks that stay in the processor's cache
         block = slice(start, start + 128)
-        np.vecdot(left[rows[block]], right[columns[block]], out=dots[block])
+        firsts: np.ndarray = left[rows[block]]  # annotated, or mypy spends minutes on the next call
+        seconds: np.ndarray = right[columns[block]]
+        np.vecdot(firsts, seconds, out=dots[block])
     return dots
 
 
